@@ -1,0 +1,1 @@
+"""Verdicts, findings and diffs: pure functions of what was captured."""

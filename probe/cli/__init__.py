@@ -1,0 +1,71 @@
+"""The `probe` command. Each subcommand is a module with `configure(parser)` and `run(args)`."""
+
+import argparse
+import importlib
+import os
+import sys
+from collections.abc import Sequence
+
+from probe import __version__
+from probe.cli.status import Status
+from probe.errors import ProbeError
+
+COMMANDS = {
+    "ask": "answer questions about scikit-learn by experiment",
+    "run": "run a script, module or notebook and report which rows it used",
+    "show": "report on a saved recording",
+    "diff": "compare the folds of two saved recordings",
+    "source": "show a definition from the installed source",
+    "trace": "show the calls that a search makes",
+    "history": "show how a definition changed between releases",
+    "guide": "list or read the chapters",
+    "cite": "print a Markdown answer to a question, or about a recording",
+    "envs": "list or remove the environments that --sklearn built",
+}
+
+
+def _overview() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(
+        prog="probe",
+        description="See which rows each scikit-learn model really saw. With no command, "
+        "answers: does GridSearchCV give every candidate the same splits?",
+        epilog="With no command, the options of `probe ask` apply: --json FILE, --python PATH, "
+        "--sklearn SPEC. `probe COMMAND --help` lists a command's options.",
+    )
+    parser.add_argument("--version", action="version", version=f"split-probe {__version__}")
+    commands = parser.add_subparsers(metavar="COMMAND")
+    for name, summary in COMMANDS.items():
+        commands.add_parser(name, help=summary)
+    return parser
+
+
+def _dispatch(words: list[str]) -> int:
+    if not words or (words[0].startswith("-") and words[0] not in ("-h", "--help", "--version")):
+        words = ["ask", *words]
+    name, *rest = words
+    if name not in COMMANDS:
+        _overview().parse_args([name])  # Prints the help, the version or an error, and exits.
+    # Only the chosen command is imported, so that none pays for another's dependencies.
+    command = importlib.import_module(f"probe.cli.{name}")
+    parser = argparse.ArgumentParser(prog=f"probe {name}", description=command.__doc__)
+    command.configure(parser)
+    return int(command.run(parser.parse_args(rest)))
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    try:
+        status = _dispatch(list(sys.argv[1:] if argv is None else argv))
+        sys.stdout.flush()
+    except BrokenPipeError:
+        # The reader has gone, as with `| head`; keep the interpreter's last flush quiet too.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return Status.PIPE_CLOSED
+    except (ProbeError, OSError) as error:
+        from probe.report.text import printable
+
+        print(f"probe: {printable(str(error), keep_lines=True)}", file=sys.stderr)
+        return Status.UNUSABLE
+    except KeyboardInterrupt:
+        print("probe: interrupted", file=sys.stderr)
+        return Status.INTERRUPTED
+    return status

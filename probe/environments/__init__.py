@@ -1,0 +1,1 @@
+"""Finds interpreters, builds release environments and runs work in them."""

@@ -1,0 +1,17 @@
+"""The exceptions that users meet."""
+
+
+class ProbeError(Exception):
+    """A wrong call, bad input or an unusable environment. The message names the cause."""
+
+
+class RecordingFileError(ProbeError, ValueError):
+    """A file is not a recording that this release can read, or cannot be written."""
+
+
+class SplitsNotIdentical(AssertionError):
+    """The evidence does not show that every candidate got the same splits."""
+
+
+class SplitterFault(AssertionError):
+    """A splitter broke one of the rules that `check_splitter` tests."""

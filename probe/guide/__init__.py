@@ -1,0 +1,1 @@
+"""Turns the guides into live chapters and checks their exercises."""

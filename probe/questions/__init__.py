@@ -1,0 +1,1 @@
+"""The catalogue: one short stand-alone experiment per question."""

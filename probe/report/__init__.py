@@ -1,0 +1,1 @@
+"""Terminal, Markdown, JSON, HTML and plots."""

@@ -1,0 +1,19 @@
+"""Keeps users' text as text in a terminal and in Markdown."""
+
+import re
+
+
+def printable(text: str, *, keep_lines: bool = False) -> str:
+    """Spell out control characters, so that no escape sequence reaches a terminal."""
+    if text.isprintable():
+        return text
+    kept = "\n\t" if keep_lines else ""
+    return "".join(c if c.isprintable() or c in kept else ascii(c)[1:-1] for c in text)
+
+
+def code_span(text: str) -> str:
+    """Inline Markdown code that `text` cannot break out of."""
+    text = printable(text)
+    fence = "`" * (max(map(len, re.findall("`+", text)), default=0) + 1)
+    padding = " " if "`" in text or not text else ""
+    return f"{fence}{padding}{text}{padding}{fence}"

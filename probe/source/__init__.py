@@ -1,0 +1,1 @@
+"""Symbol lookup, call paths and history."""

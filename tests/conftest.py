@@ -1,0 +1,33 @@
+import os
+import subprocess
+import sysconfig
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+settings.register_profile(
+    "seeded",
+    derandomize=True,
+    database=None,
+    deadline=None,
+    max_examples=40,
+    suppress_health_check=list(HealthCheck),
+)
+settings.load_profile("seeded")
+
+
+@pytest.fixture
+def cli(tmp_path):
+    """Run the real command in a scratch folder, as a user with no environment activated."""
+
+    def run(*words, env=None, **options):
+        inherited = {
+            k: v for k, v in os.environ.items() if k not in ("VIRTUAL_ENV", "CONDA_PREFIX")
+        }
+        return subprocess.run(
+            [os.path.join(sysconfig.get_path("scripts"), "probe"), *map(str, words)],
+            env={**inherited, "COLUMNS": "100", **(env or {})},
+            **{"cwd": tmp_path, "capture_output": True, "text": True, **options},
+        )
+
+    return run
