@@ -1,0 +1,87 @@
+"""The cache folder: entries that are either complete or get built again."""
+
+import contextlib
+import os
+import shutil
+from collections.abc import Callable, Iterator
+from pathlib import Path
+
+from probe.errors import ProbeError
+
+COMPLETE = ".split-probe-complete"
+
+
+def cache_folder() -> Path:
+    """Where everything that we build lives. It may not exist yet."""
+    if chosen := os.environ.get("SPLIT_PROBE_CACHE"):
+        return Path(chosen).expanduser().absolute()
+    from platformdirs import user_cache_path
+
+    return user_cache_path("split-probe", appauthor=False)
+
+
+def is_complete(entry: Path) -> bool:
+    return os.path.isfile(entry / COMPLETE)
+
+
+def lock_file(entry: Path) -> Path:
+    return entry.with_name(f"{entry.name}.lock")
+
+
+@contextlib.contextmanager
+def locked(entry: Path) -> Iterator[None]:
+    """Keep other processes and threads from building or removing `entry`."""
+    from filelock import FileLock, Timeout
+
+    from probe.environments.processes import POLL_SECONDS, stop_if_cancelled
+
+    lock = FileLock(lock_file(entry))
+    while not lock.is_locked:
+        stop_if_cancelled()
+        with contextlib.suppress(Timeout):
+            lock.acquire(timeout=POLL_SECONDS)
+    try:
+        yield
+    finally:
+        lock.release()
+
+
+def ensure(
+    entry: Path, fill: Callable[[], str], is_usable: Callable[[Path], bool] = is_complete
+) -> Path:
+    """Have `fill` build `entry` unless it is there; `fill` returns a line that describes it.
+
+    A usable entry takes no lock and no write, so a read-only cache serves what it has.
+    """
+    if is_usable(entry):
+        return entry
+    try:
+        entry.parent.mkdir(parents=True, exist_ok=True)
+        with locked(entry):
+            if not is_usable(entry):
+                _build(entry, fill)
+    except OSError as error:
+        raise ProbeError(
+            f"cannot write to the cache at {cache_folder()}: {error.strerror}. "
+            "Set SPLIT_PROBE_CACHE to use another folder."
+        ) from error
+    return entry
+
+
+def _build(entry: Path, fill: Callable[[], str]) -> None:
+    # Virtual environments cannot be moved, so build in place and mark the end.
+    discard(entry)
+    try:
+        entry.mkdir()
+        description = fill()
+        (entry / COMPLETE).write_text(description, "utf-8")
+    except BaseException:
+        discard(entry)
+        raise
+
+
+def discard(entry: Path) -> None:
+    # The mark goes first, so that an interrupted removal leaves nothing that looks usable.
+    (entry / COMPLETE).unlink(missing_ok=True)
+    if entry.exists():
+        shutil.rmtree(entry)
