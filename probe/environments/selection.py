@@ -57,7 +57,7 @@ def choose(
         choices = [Choice(version, version, extras) for version in parse_spec(spec)]
     elif extra_packages:
         raise ProbeError("--with needs --sklearn: probe installs nothing in your environments")
-    choices += [Choice(path) for path in dict.fromkeys(map(os.fspath, pythons or ()))]
+    choices += [Choice(path) for path in dict.fromkeys(os.fspath(p) for p in pythons or ())]
     if not choices:
         default = default_environment()
         choices = [Choice(default.label, environment=default)]

@@ -47,10 +47,10 @@ def folded_table(
 
     `headings` name the cells; the first column, of releases, is added here.
     """
-    releases, others = [], []
+    releases: list[tuple[str, list[Text]]] = []
+    others: list[tuple[str, list[Text]]] = []
     for choice, cells in rows:
         shown = [Text(printable(cell)) if isinstance(cell, str) else cell for cell in cells]
-        # `Text` compares equal whatever its style, which is all that folding needs.
         (releases if choice.release else others).append((choice.label, shown))
     table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
     for heading in ("environment" if others else "scikit-learn", *headings):
