@@ -2,6 +2,7 @@
 
 import hashlib
 import os
+import re
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 
@@ -46,7 +47,7 @@ def _build(entry: Path, version: str, extras: list[str], announce: Callable[[str
     with_wheels = [p for p in release.pythons if _can_record(p)] if release else []
     from_source = bool(release) and not with_wheels
     candidates = [OLDEST_PYTHON] if from_source else with_wheels
-    failures = []
+    failures: dict[str, NoSolution] = {}
     for python in _environments(entry, candidates):
         if from_source:
             announce(
@@ -57,10 +58,13 @@ def _build(entry: Path, version: str, extras: list[str], announce: Callable[[str
             try:
                 _install(entry, version, extras, options, from_source)
             except NoSolution as failure:
-                failures.append(f"cannot install on Python {python}. {failure}")
+                failures[python] = failure
             else:
                 return f"Python {python}" + (f", with {' '.join(extras)}" if extras else "")
-    raise ProbeError(failures[-1])
+    reason = str(next(iter(failures.values())))  # From the Python that suited it best.
+    if needed := re.search(r"Python>=(3\.\d+)", reason):
+        reason += f" It needs Python {needed[1]}. {how_to_get(needed[1])}"
+    raise ProbeError(f"cannot be installed on Python {' or '.join(failures)}. {reason}")
 
 
 def _can_record(python: str) -> bool:
@@ -77,13 +81,15 @@ def _environments(entry: Path, candidates: list[str]) -> Iterator[str]:
         uv(*create, installed[python], folder=entry.parent)
         yield python
     if not present:
-        python = candidates[-1] if candidates else "3"
+        # The oldest is the one that we test, but uv offers downloads from 3.8 on.
+        downloadable = [p for p in candidates if Version(p) >= Version("3.8")]
+        python = (downloadable or candidates or ["3"])[0]
         try:
             uv(*create, python, "--managed-python", folder=entry.parent)
         except ProbeError as error:
             raise ProbeError(
-                f"needs Python {python}, which is not installed and which uv could not download. "
-                + how_to_get(python)
+                f"needs Python {' or '.join(candidates) or python}, which is not installed and "
+                f"which uv could not download. {how_to_get(python)}"
             ) from error
         yield python
 

@@ -7,7 +7,7 @@ import subprocess
 import sys
 import threading
 import time
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextvars import ContextVar
 from pathlib import Path
 
@@ -23,6 +23,18 @@ def stop_if_cancelled() -> None:
     event = cancellation.get()
     if event and event.is_set():
         raise KeyboardInterrupt
+
+
+@contextlib.contextmanager
+def termination_interrupts() -> Iterator[None]:
+    """Treat `kill` and a closed terminal as Ctrl-C: neither reaches a child in its own session."""
+    with contextlib.ExitStack() as undo:
+        if sys.platform != "win32" and threading.current_thread() is threading.main_thread():
+            for number in (signal.SIGTERM, signal.SIGHUP):
+                if signal.getsignal(number) is signal.SIG_DFL:
+                    signal.signal(number, signal.default_int_handler)
+                    undo.callback(signal.signal, number, signal.SIG_DFL)
+        yield
 
 
 def run_process(
@@ -48,7 +60,7 @@ def run_process(
         )
     except OSError as error:
         raise ProbeError(f"cannot run {command[0]}: {error.strerror}") from error
-    with process:
+    with process, termination_interrupts():
         try:
             output, errors = _wait(process, timeout)
         except BaseException:

@@ -35,6 +35,11 @@ def full_version(version: str) -> str:
     return f"{version}.0" if _MINOR.fullmatch(version) else version
 
 
+def is_exact(name: str) -> bool:
+    """Whether `name` has the form of one release, such as 1.5.2."""
+    return bool(_EXACT.fullmatch(name.strip()))
+
+
 @functools.cache
 def release_table() -> dict[str, Release]:
     """Every release that this package knows, by version, oldest first."""
@@ -53,8 +58,8 @@ def git_tag(version: str) -> str:
 
 
 def parse_spec(spec: str, newer: Sequence[str] = ()) -> list[str]:
-    """The versions that `spec` names, oldest first. `newer` are releases after the table's last."""
-    known = [*release_table(), *newer]
+    """The versions that `spec` names, oldest first. `newer` adds releases that the table lacks."""
+    known = sorted({*release_table(), *newer}, key=Version)
     versions = {version for term in spec.split(",") for version in _expand(term.strip(), known)}
     return sorted(versions, key=Version)
 
@@ -70,14 +75,15 @@ def _expand(term: str, known: list[str]) -> list[str]:
     low, high = _matches(first, known)[0], _matches(last, known)[-1]
     if Version(low) > Version(high):
         raise ProbeError(f"the range {term} runs backwards; write {last}..{first}")
-    return [low, *(v for v in known if Version(low) < Version(v) < Version(high)), high]
+    # An end may lie past the newest release, as in 1.5..2.0.
+    return [v for v in known if Version(low) <= Version(v) <= Version(high)] or [low, high]
 
 
 def _matches(name: str, known: list[str]) -> list[str]:
     """The one release of an exact version, or all those of a minor."""
     if name == "latest":
         return known[-1:]
-    if not (_MINOR.fullmatch(name) or _EXACT.fullmatch(name)):
+    if not (_MINOR.fullmatch(name) or is_exact(name)):
         raise ProbeError(f"{name[:40]!r} is not a scikit-learn release. Use {SPEC_HELP}.")
     wanted = Version(name)
     same_minor = [v for v in known if Version(v).release[:2] == wanted.release[:2]]

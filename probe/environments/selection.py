@@ -51,10 +51,10 @@ def choose(
     """The releases of `spec`, oldest first, then `pythons`; or else the default environment."""
     choices = []
     if spec is not None:
-        from probe.environments.releases import parse_spec
+        from probe.environments.published import resolve_spec
 
         extras = tuple(map(_checked_requirement, extra_packages or ()))
-        choices = [Choice(version, version, extras) for version in parse_spec(spec)]
+        choices = [Choice(version, version, extras) for version in resolve_spec(spec)]
     elif extra_packages:
         raise ProbeError("--with needs --sklearn: probe installs nothing in your environments")
     choices += [Choice(path) for path in dict.fromkeys(os.fspath(p) for p in pythons or ())]
@@ -112,14 +112,15 @@ def _in_threads(attempt: Callable[[Choice], Value], choices: Sequence[Choice]) -
     import threading
     from concurrent.futures import ThreadPoolExecutor
 
-    from probe.environments.processes import cancellation
+    from probe.environments.processes import cancellation, termination_interrupts
 
     cancelled = threading.Event()
     # More threads than cores, so that one release downloads while others compute.
     workers = min((os.cpu_count() or 1) + 2, 16)
     pool = ThreadPoolExecutor(workers, initializer=cancellation.set, initargs=(cancelled,))
     try:
-        return list(pool.map(attempt, choices))
+        with termination_interrupts():
+            return list(pool.map(attempt, choices))
     finally:
         cancelled.set()
         pool.shutdown(cancel_futures=True)

@@ -13,6 +13,8 @@ from probe.environments.selection import Choice
 from probe.report.console import make_console
 from probe.report.text import printable
 
+Cells = Sequence[str | Text]
+
 
 class Progress(NamedTuple):
     advance: Callable[[], None]
@@ -40,21 +42,23 @@ def progress_bar(total: int) -> Iterator[Progress]:
         yield Progress(lambda: bar.advance(task), announce)
 
 
-def folded_table(
-    headings: Sequence[str], rows: Iterable[tuple[Choice, Sequence[str | Text]]]
-) -> Table:
+def plain_table(headings: Sequence[str], rows: Iterable[Cells]) -> Table:
+    table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
+    for heading in headings:
+        table.add_column(Text(printable(heading)), overflow="fold")
+    for cells in rows:
+        table.add_row(*(Text(printable(cell)) if isinstance(cell, str) else cell for cell in cells))
+    return table
+
+
+def folded_table(headings: Sequence[str], rows: Iterable[tuple[Choice, Cells]]) -> Table:
     """One line for each stretch of releases with equal cells, and one for each other environment.
 
     `headings` name the cells; the first column, of releases, is added here.
     """
-    releases: list[tuple[str, list[Text]]] = []
-    others: list[tuple[str, list[Text]]] = []
+    releases: list[tuple[str, Cells]] = []
+    others: list[tuple[str, Cells]] = []
     for choice, cells in rows:
-        shown = [Text(printable(cell)) if isinstance(cell, str) else cell for cell in cells]
-        (releases if choice.release else others).append((choice.label, shown))
-    table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
-    for heading in ("environment" if others else "scikit-learn", *headings):
-        table.add_column(Text(heading), overflow="fold")
-    for label, shown in (*fold(releases), *others):
-        table.add_row(Text(printable(label)), *shown)
-    return table
+        (releases if choice.release else others).append((choice.label, cells))
+    lines = ((label, *cells) for label, cells in (*fold(releases), *others))
+    return plain_table(("environment" if others else "scikit-learn", *headings), lines)
