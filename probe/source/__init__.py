@@ -1,1 +1,11 @@
-"""Symbol lookup, call paths and history."""
+"""Symbol lookup, call paths and history. Source is read, never imported.
+
+    codebase = installed.codebase_on(environment.search_paths())   # or codebase_of(choice)
+    definition = codebase.find("GridSearchCV.fit")     # .qualname, .kind, .module.path, .excerpt
+    excerpt, *_ = statements.pick(definition, "cv.split(")         # .text, .first, .last
+    links.link_to(excerpt)                             # .url, or None and .why_not; .release
+    probe.report.source.code_listing(excerpt)          # a rich renderable
+    probe.report.source.plain_listing(excerpt)         # the same lines as text, for Markdown
+
+A symbol or pattern that misses raises a `ProbeError`.
+"""
