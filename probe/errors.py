@@ -6,7 +6,7 @@ class ProbeError(Exception):
 
 
 class RecordingFileError(ProbeError, ValueError):
-    """A file is not a recording that this release can read, or cannot be written."""
+    """A file is not a recording that this release can read, or is too large."""
 
 
 class SplitsNotIdentical(AssertionError):
@@ -15,3 +15,7 @@ class SplitsNotIdentical(AssertionError):
 
 class SplitterFault(AssertionError):
     """A splitter broke one of the rules that `check_splitter` tests."""
+
+
+class BadArgument(ProbeError, ValueError):
+    """A public function was called with something that it cannot use."""

@@ -1,0 +1,113 @@
+"""Where scikit-learn's releases differ. Each difference is detected by feature, not by version."""
+
+import functools
+import math
+from types import CodeType
+from typing import Any, Dict, NamedTuple, Optional, Tuple
+
+# scikit-learn carried its own copy of joblib until 0.21.
+JOBLIB_MODULES = ("joblib.parallel", "sklearn.externals.joblib.parallel")
+# The function that cuts rows out of an array became private in 0.22.
+ROW_CUTTERS = ("_safe_indexing", "safe_indexing")
+
+# The fit functions that score a whole path of candidates, and where the result shows its length.
+_PATH_PARTS = {
+    "_path_residuals": None,
+    "_omp_path_residues": None,
+    "_lars_path_residues": 0,
+    "graphical_lasso_path": 2,
+    "graph_lasso_path": 2,
+    "_log_reg_scoring_path": 2,
+    "_rfe_single_fit": 0,
+    "_fit_and_score_over_thresholds": 0,
+}
+_ROW_ARGUMENTS = (("train", "test"), ("train_idx", "val_idx"))
+
+
+class FitFunction(NamedTuple):
+    name: str
+    arguments: Tuple[str, ...]
+    # None if the rows are cut out before the call, as `LarsCV` does it.
+    row_arguments: Optional[Tuple[str, str]]
+
+
+@functools.lru_cache(maxsize=256)
+def fit_function(code: CodeType) -> Optional[FitFunction]:
+    """Given the code of a function of scikit-learn's, say how it receives one split, if it does."""
+    arguments = code.co_varnames[: code.co_argcount + code.co_kwonlyargcount]
+    for pair in _ROW_ARGUMENTS:
+        if set(pair) <= set(arguments):
+            return FitFunction(code.co_name, arguments, pair)
+    return FitFunction(code.co_name, arguments, None) if code.co_name in _PATH_PARTS else None
+
+
+class Layout(NamedTuple):
+    """The order of a batch: outer candidates, then folds, then `inner` candidates per fold."""
+
+    kind: str
+    folds: Optional[int] = None
+    inner: int = 1
+    expected: Optional[int] = None
+
+    def place(self, position: int) -> Tuple[int, int, int]:
+        """The candidate, fold and training-size step of the fit at `position`."""
+        turn, within_fold = divmod(position, self.inner)
+        outer, fold = divmod(turn, self.folds) if self.folds else (0, turn)
+        if self.kind == "curve":
+            return 0, fold, within_fold
+        return outer * self.inner + within_fold, fold, 0
+
+
+def batch_layout(caller: str, function: str, names: Dict[str, Any]) -> Layout:
+    """From the local names of the function of scikit-learn's that dispatches the fits."""
+    if caller == "validation_curve":
+        return Layout("search", inner=len(names["param_range"]))
+    if caller == "learning_curve":
+        sizes = len(names["train_sizes_abs"]) if function == "_fit_and_score" else 1
+        return Layout("curve", inner=sizes)
+    if function == "_fit_and_score" and caller in ("evaluate_candidates", "fit", "_fit"):
+        folds = names["n_splits"]
+        # 0.18 does not count the candidates before it starts.
+        count = names.get("n_candidates") or len(names.get("candidate_params", ()))
+        return Layout("search", folds, expected=count * folds or None)
+    if function in _PATH_PARTS:
+        inner = 1
+        if function == "_log_reg_scoring_path":
+            inner = len(names.get("l1_ratios_", names.get("l1_ratios", [None])))
+        return Layout("search", len(names.get("folds", ())) or None, inner)
+    return Layout("validation")
+
+
+class Outcome(NamedTuple):
+    score: Optional[float] = None
+    metric: Optional[str] = None
+    failed: bool = False
+    path_length: int = 1
+
+
+def read_outcome(function: str, arguments: Dict[str, Any], result: Any) -> Outcome:
+    if function in _PATH_PARTS:
+        part = _PATH_PARTS[function]
+        path = result[part] if part is not None and isinstance(result, tuple) else result
+        return Outcome(path_length=len(path))
+    if function != "_fit_and_score":
+        return Outcome()
+    if isinstance(result, dict):  # A list until 0.24, with the training score first if asked for.
+        score, failed = result["test_scores"], result.get("fit_error") or result.get("fit_failed")
+    else:
+        score, failed = result[bool(arguments.get("return_train_score"))], False
+    metric = None
+    if isinstance(score, dict):
+        metric, score = next(iter(score.items()))
+        metric = None if metric == "score" else str(metric)
+    # With several metrics, a scorer that fails leaves its traceback where the score belongs.
+    number = math.nan if isinstance(score, str) else float(score)
+    return Outcome(number if math.isfinite(number) else None, metric, bool(failed))
+
+
+def untrained_result(arguments: Dict[str, Any], test_rows: int) -> Dict[str, Any]:
+    """What `_fit_and_score` returns since 1.0, for a preview that trains nothing."""
+    result = {"test_scores": 0.0, "fit_time": 0.0, "score_time": 0.0, "fit_error": None}
+    if arguments.get("return_train_score"):
+        result["train_scores"] = 0.0
+    return {**result, "n_test_samples": test_rows}

@@ -1,0 +1,62 @@
+"""An estimator that reads row numbers out of X. It shares no code with the recorder.
+
+It runs on every release, so it keeps to Python 3.6. It writes to a file, so that workers can too.
+"""
+
+import json
+import os
+
+import numpy as np
+from sklearn.base import BaseEstimator, ClassifierMixin
+
+
+def row_ids(X):
+    if hasattr(X, "toarray"):
+        X = X.toarray()
+    if isinstance(X, list) and isinstance(X[0], str):
+        return [int(text.split()[0]) for text in X]
+    return [int(value) for value in np.asarray(X)[:, 0]]
+
+
+def numbered(rows=30, classes=2):
+    """Data whose first column is the row number."""
+    y = np.arange(rows) % classes
+    return np.column_stack([np.arange(rows), y + np.sin(np.arange(rows))]), y
+
+
+class Spy(ClassifierMixin, BaseEstimator):
+    def __init__(self, journal=None, tag=0, fail=False):
+        self.journal = journal
+        self.tag = tag
+        self.fail = fail
+
+    def fit(self, X, y):
+        if self.fail:
+            raise RuntimeError("this candidate fails")
+        self.classes_ = np.unique(y)
+        self.trained_ = row_ids(X)
+        return self
+
+    def predict(self, X):
+        return np.full(len(row_ids(X)), self.classes_[0])
+
+    def score(self, X, y):
+        tested = row_ids(X)
+        if self.journal:
+            line = json.dumps([self.tag, self.trained_, tested]) + "\n"
+            descriptor = os.open(self.journal, os.O_WRONLY | os.O_APPEND | os.O_CREAT)
+            os.write(descriptor, line.encode())
+            os.close(descriptor)
+        # Depends on every row and on their order, so that equal scores mean equal splits.
+        return float(
+            np.sin(
+                np.dot(np.arange(1, len(tested + self.trained_) + 1), tested + self.trained_)
+                + self.tag
+            )
+        )
+
+
+def read_journal(path):
+    """Sorted [tag, train, test] lists."""
+    with open(str(path)) as journal:
+        return sorted(json.loads(line) for line in journal)

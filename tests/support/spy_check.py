@@ -1,0 +1,108 @@
+"""`python spy_check.py REPOSITORY`: the recorder against the spy, in an interpreter of any age."""
+
+import importlib
+import os
+import sys
+import tempfile
+import warnings
+
+import numpy as np
+from sklearn import model_selection as selection
+from sklearn.feature_selection import RFECV
+from sklearn.linear_model import ElasticNetCV, LarsCV, LogisticRegressionCV, Ridge, RidgeCV
+from spy import Spy, numbered, read_journal
+
+
+def ours(name):
+    return importlib.import_module("_split_probe.capture." + name)
+
+
+def capture(work):
+    with ours("session").capturing(ours("log").Log()) as log:
+        work()
+    for activity in log.searches + log.calls:
+        assert activity.problem is None, (activity.name, activity.problem)
+    assert not log.unseen, log.unseen
+    return log
+
+
+def recorded(call, outer=None):
+    rows = np.arange(call.table.rows) if outer is None else outer
+    for fit in call.fits:
+        tag = call.params[str(fit.candidate)].get("tag", 0)
+        yield [tag, rows[fit.train].tolist(), rows[fit.test].tolist()]
+
+
+def check_searches(folder, jobs):
+    X, y = numbered()
+    cv, tags = selection.KFold(3, shuffle=True), [1, 2, 3]
+    quiet = {"cv": cv, "n_jobs": jobs, "return_train_score": False}
+    programs = {
+        "grid": lambda spy: selection.GridSearchCV(spy, {"tag": tags}, **quiet).fit(X, y),
+        "random": lambda spy: selection.RandomizedSearchCV(
+            spy, {"tag": tags}, n_iter=2, **quiet
+        ).fit(X, y),
+        "score": lambda spy: selection.cross_val_score(spy, X, y, cv=cv, n_jobs=jobs),
+    }
+    for name, program in programs.items():
+        spy = Spy(os.path.join(folder, name + str(jobs)))
+        log = capture(lambda: program(spy))  # noqa: B023
+        (call,) = log.calls
+        assert sorted(recorded(call)) == read_journal(spy.journal), name
+        assert all(fit.score is not None for fit in call.fits)
+        assert call.table.row_ids is not None
+        assert call.table.class_names == ["0", "1"]
+        ours("storage").write_log(log, os.path.join(folder, "log"))
+
+
+def check_nested(folder, jobs):
+    X, y = numbered()
+    spy = Spy(os.path.join(folder, "nested" + str(jobs)))
+    inner = selection.GridSearchCV(spy, {"tag": [1, 2]}, cv=2, return_train_score=False)
+    log = capture(
+        lambda: selection.cross_val_score(inner, X, y, cv=3, n_jobs=jobs, scoring="accuracy")
+    )
+    (outer,) = [call for call in log.calls if call.within is None]
+    seen = []
+    for call in log.calls:
+        if call is not outer:
+            seen += recorded(call, outer.fits[call.within[1]].train)
+    assert sorted(seen) == read_journal(spy.journal)
+
+
+def check_paths(jobs):
+    X, y = numbered()
+    cv = selection.KFold(3, shuffle=True, random_state=0)
+    folds = [[train.tolist(), test.tolist()] for train, test in cv.split(X)]
+    models = [
+        RidgeCV(cv=cv),
+        RFECV(Ridge(), cv=cv, n_jobs=jobs),
+        ElasticNetCV(l1_ratio=[0.5, 1.0], cv=cv, n_jobs=jobs),
+        LogisticRegressionCV(cv=cv, n_jobs=jobs),
+        LarsCV(cv=cv, n_jobs=jobs),
+    ]
+    for model in models:
+        log = capture(lambda: model.fit(X, y))  # noqa: B023
+        assert [search.name for search in log.searches] == [type(model).__name__]
+        assert log.calls[0].fits
+        for fit in log.calls[0].fits:
+            assert [fit.train.tolist(), fit.test.tolist()] == folds[fit.fold], model
+
+
+def check_holdout():
+    X, _ = numbered()
+    parts = []
+    (call,) = capture(lambda: parts.extend(selection.train_test_split(X))).calls
+    assert list(recorded(call)) == [[0, parts[0][:, 0].tolist(), parts[1][:, 0].tolist()]]
+
+
+if __name__ == "__main__":
+    warnings.simplefilter("ignore")
+    sys.path.append(os.path.join(sys.argv[1], "probe", "capture", "alias"))
+    with tempfile.TemporaryDirectory() as scratch:
+        for n_jobs in (1, 2):
+            check_searches(scratch, n_jobs)
+            check_nested(scratch, n_jobs)
+            check_paths(n_jobs)
+    check_holdout()
+    print("the recorder agrees with the spy")
