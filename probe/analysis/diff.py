@@ -1,0 +1,69 @@
+"""Compares the folds of two recordings, run by run."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from difflib import SequenceMatcher
+from itertools import zip_longest
+
+from probe.analysis.differences import find_difference
+from probe.analysis.phrases import counted
+from probe.analysis.runs import Run
+from probe.analysis.splits import unordered_key
+
+# From best to worst. The worst of its runs is the outcome of a whole comparison.
+OUTCOMES = ("same order", "same rows", "unknown", "different rows")
+
+
+@dataclass(frozen=True)
+class RunDiff:
+    first: Run | None
+    second: Run | None
+    outcome: str
+    details: list[str]
+
+    @property
+    def title(self) -> str:
+        return " / ".join(dict.fromkeys(run.title for run in (self.first, self.second) if run))
+
+    @property
+    def same_data(self) -> bool | None:
+        digests = [run and run.table.digest for run in (self.first, self.second)]
+        return digests[0] == digests[1] if all(digests) else None
+
+
+def _compare(first: Run | None, second: Run | None) -> RunDiff:
+    if first is None or second is None:
+        return RunDiff(first, second, "different rows", [f"only in {'A' if first else 'B'}"])
+    gaps = [f"in {n}, {run.problem}" for n, run in (("A", first), ("B", second)) if run.problem]
+    if gaps:
+        return RunDiff(first, second, "unknown", gaps)
+    if first.fingerprint == second.fingerprint:
+        return RunDiff(first, second, "same order", [])
+    ours, theirs = ({unordered_key(folds) for folds in run.fold_sets} for run in (first, second))
+    pairs = zip(first.fold_sets, second.fold_sets, strict=False)
+    differences = list(filter(None, (find_difference(*pair) for pair in pairs)))
+    differences.sort(key=lambda difference: difference.same_rows)
+    details = differences[0].lines("A", "B") if differences else []
+    sizes = len(first.fold_sets), len(second.fold_sets)
+    if sizes[0] != sizes[1]:
+        details.append(f"A has {counted(sizes[0], 'set')} of folds and B has {sizes[1]:,}")
+    return RunDiff(first, second, "same rows" if ours == theirs else "different rows", details)
+
+
+def diff_runs(first: Sequence[Run], second: Sequence[Run]) -> list[RunDiff]:
+    """Runs are paired by name and depth where possible, and otherwise by position."""
+    shapes = [[(run.name, run.depth) for run in runs] for runs in (first, second)]
+    blocks = [("equal", 0, len(first), 0, len(second))]
+    if shapes[0] != shapes[1]:
+        blocks = list(SequenceMatcher(None, shapes[0], shapes[1]).get_opcodes())
+    return [
+        _compare(*pair)
+        for _, start, end, other_start, other_end in blocks
+        for pair in zip_longest(first[start:end], second[other_start:other_end])
+    ]
+
+
+def overall(diffs: Sequence[RunDiff]) -> str:
+    if not any(diff.first for diff in diffs) or not any(diff.second for diff in diffs):
+        return "unknown"
+    return max((diff.outcome for diff in diffs), key=OUTCOMES.index)

@@ -1,0 +1,20 @@
+"""Small pieces of English."""
+
+from collections.abc import Sized
+from itertools import islice
+from typing import Any
+
+from probe.capture.log import Params
+
+
+def counted(count: int, noun: str, plural: str | None = None) -> str:
+    return f"{count:,} {noun if count == 1 else plural or noun + 's'}"
+
+
+def a_few(items: Any, most: int = 5) -> str:
+    shown = ", ".join(str(item) for item in islice(items, most))
+    return f"{shown}, ..." if isinstance(items, Sized) and len(items) > most else shown
+
+
+def params_text(params: Params) -> str:
+    return a_few([f"{name}={value}" for name, value in params.items()], 4)
