@@ -1,0 +1,104 @@
+"""Recordings: making, saving and loading them."""
+
+import contextlib
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from probe.analysis.evidence import Evidence
+from probe.analysis.runs import Run
+from probe.capture.files import PathLike
+from probe.capture.indices import share
+from probe.capture.loading import read_log
+from probe.capture.log import Log, Table
+from probe.capture.session import capturing
+from probe.capture.storage import write_log
+from probe.capture.tables import describe_table, ranks
+from probe.errors import BadArgument
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+
+class Recording(Evidence):
+    """The rows that each fit received, and what follows from them."""
+
+    def save(self, path: PathLike) -> None:
+        """Write one file that `probe.load`, `probe show` and `probe diff` read."""
+        write_log(self.log, path)
+
+    def plot(self, ax: "Axes | None" = None, *, run: Run | None = None) -> "Axes":
+        """Draw the fold map of `run`, by default the first search or cross-validation."""
+        from probe.report.plots import plot_run
+
+        return plot_run(self, run, ax)
+
+    def show(self) -> None:
+        """Print the report that `probe show` prints."""
+        from probe.report.console import make_console
+        from probe.report.terminal import print_report
+
+        print_report(make_console(), self._snapshot())
+
+    def _repr_html_(self) -> str:
+        from probe.report.page import html_fragment
+
+        return html_fragment(self._snapshot())
+
+    def _snapshot(self) -> Evidence:
+        return Evidence(self.log) if self.live else self
+
+
+def _declare(argument: str, field: str, values: Any) -> Table:
+    if np.ndim(values) != 1:
+        raise BadArgument(f"{argument}= takes one value for each row, such as a column of a frame")
+    if argument == "time" and isinstance(next(iter(values), None), str):
+        raise BadArgument("time= is text, which may not sort by date: parse it into dates first")
+    try:
+        codes = share({}, ranks(values))
+    except TypeError as error:
+        raise BadArgument(f"{argument}= holds values that cannot be sorted: {error}") from None
+    return Table(rows=len(codes), **{field: codes})
+
+
+def _declare_holdout(rows: Any) -> Table:
+    advice = "holdout= takes the held-out rows themselves, such as X_test or X[indices]"
+    if not (isinstance(rows, list) or hasattr(rows, "shape")):
+        raise BadArgument(advice)
+    if np.asarray(rows[:1]).ndim == 1 and np.asarray(rows[:1]).dtype.kind in "biu":
+        raise BadArgument(f"{advice}, not indices or a mask")
+    table = describe_table({}, rows)
+    if table.row_ids is None:
+        raise BadArgument(f"{advice}; this {type(rows).__name__} is empty or cannot be read")
+    return table
+
+
+@contextlib.contextmanager
+def recording_of(log: Log) -> Iterator[Recording]:
+    recording = Recording(log, live=True)
+    try:
+        with capturing(log):
+            yield recording
+    finally:
+        recording.live = False
+
+
+def record(
+    *, groups: Any = None, time: Any = None, holdout: Any = None
+) -> contextlib.AbstractContextManager[Recording]:
+    """Record every search and cross-validation in a `with` block.
+
+    `groups` and `time` give one value for each row of the outermost data. `holdout` gives rows
+    that no search should see. They add checks, and are not passed to scikit-learn.
+    """
+    log = Log(holdout=None if holdout is None else _declare_holdout(holdout))
+    for argument, field, values in (("groups", "groups", groups), ("time", "times", time)):
+        if values is not None:
+            log.declared.append(_declare(argument, field, values))
+    return recording_of(log)
+
+
+def load(path: PathLike) -> Recording:
+    """Read a file that `Recording.save` or `probe run --save` wrote."""
+    return Recording(read_log(path))

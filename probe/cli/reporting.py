@@ -1,0 +1,71 @@
+"""What `run` and `show` share: the options for a report, and acting on them."""
+
+import argparse
+import os
+from collections.abc import Iterable
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from probe.analysis.codes import CODES
+from probe.cli.status import Status
+from probe.errors import ProbeError
+
+if TYPE_CHECKING:
+    from probe.analysis.evidence import Evidence
+
+
+def add_report_options(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--json", metavar="FILE", help="write the results; - is standard output")
+    parser.add_argument("--html", metavar="FILE", help="write the report as one page")
+    parser.add_argument("--plot", metavar="FILE", help="draw the fold maps (needs matplotlib)")
+    parser.add_argument("--strict", action="store_true", help="exit with 1 on warnings too")
+    parser.add_argument(
+        "--ignore",
+        action="append",
+        default=[],
+        choices=CODES,
+        metavar="CODE",
+        help=f"leave a finding out (repeatable): {', '.join(CODES)}",
+    )
+
+
+def check_destinations(destinations: Iterable[str | None], source: str) -> None:
+    """Before the work, so that a typo neither wastes a long run nor overwrites its input."""
+    taken = {os.path.realpath(source)}
+    for destination in destinations:
+        if destination is None or destination == "-":
+            continue
+        path = Path(os.path.realpath(destination))
+        if str(path) in taken:
+            raise ProbeError(f"cannot write {destination}: this command already uses that file")
+        taken.add(str(path))
+        if path.is_dir():
+            raise ProbeError(f"cannot write {destination}: it is a folder")
+        if not path.exists() and not os.access(path.parent, os.W_OK):
+            raise ProbeError(f"cannot write {destination}: its folder is missing or read-only")
+
+
+def write_files(evidence: "Evidence", args: argparse.Namespace) -> None:
+    if args.json:
+        from probe.report.results import evidence_result, write_results
+
+        write_results(args.json, [evidence_result(evidence, args.ignore)])
+    if args.html:
+        from probe.capture.files import written_whole
+        from probe.report.page import html_page
+
+        with written_whole(args.html) as file:
+            file.write(html_page(evidence, args.ignore).encode())
+    if args.plot:
+        from probe.report.plots import save_plot
+
+        save_plot(evidence, Path(args.plot))
+
+
+def status_of(evidence: "Evidence", args: argparse.Namespace) -> Status:
+    failing = ("error", "warning") if args.strict else ("error",)
+    if any(f.level in failing and f.code not in args.ignore for f in evidence.findings):
+        return Status.FOUND
+    if not evidence.runs or any(run.verdict == "unknown" for run in evidence.runs):
+        return Status.NO_VERDICT
+    return Status.FINE

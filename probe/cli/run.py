@@ -1,0 +1,66 @@
+"""Run a script, a module or a notebook unchanged, then report which rows its models saw."""
+
+import argparse
+import importlib
+import sys
+
+from probe.cli.environment_options import add_environment_options, chosen
+from probe.cli.reporting import add_report_options, check_destinations, status_of, write_files
+from probe.cli.status import Status
+from probe.environments.interpreter import Environment
+from probe.environments.recorded import check_program, record_program
+from probe.errors import ProbeError
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    parser.usage = "probe run [OPTIONS] SCRIPT|NOTEBOOK|-m MODULE [ARGS...]"
+    parser.allow_abbrev = False  # The program's own options must not be read as ours.
+    parser.add_argument("--save", metavar="FILE", help="keep the recording")
+    add_report_options(parser)
+    add_environment_options(parser)
+    parser.add_argument("-m", dest="module", nargs=argparse.REMAINDER, help="run a module")
+    parser.add_argument("program", nargs=argparse.REMAINDER, help=argparse.SUPPRESS)
+
+
+def _load_report_code() -> None:
+    """Done while the program runs, so that the report follows it at once."""
+    for name in ("probe.capture.loading", "probe.report.console", "probe.report.terminal"):
+        importlib.import_module(name)
+
+
+def _run_in(environment: Environment, words: list[str], args: argparse.Namespace) -> int:
+    recorded = record_program(environment, words, meanwhile=_load_report_code)
+    if recorded.log is None:
+        print(
+            f"probe: the program ended (status {recorded.status}) without handing over a "
+            "recording, as after a kill or os._exit. There is no verdict.",
+            file=sys.stderr,
+        )
+        return recorded.status or Status.NO_VERDICT
+    from probe.analysis.evidence import Evidence
+    from probe.capture.storage import write_log
+    from probe.report.console import make_console
+    from probe.report.terminal import print_report
+
+    evidence = Evidence(recorded.log)
+    try:
+        if args.save:
+            write_log(recorded.log, args.save)
+    finally:
+        console = make_console(stderr=True)
+        print_report(console, evidence, where=environment.label, ignore=args.ignore)
+    write_files(evidence, args)
+    return recorded.status or status_of(evidence, args)
+
+
+def run(args: argparse.Namespace) -> int:
+    words = args.program[1:] if args.program[:1] == ["--"] else args.program
+    if args.module is not None:
+        words = ["-m", *args.module, *args.program]
+    check_program(words)
+    check_destinations([args.save, args.json, args.html, args.plot], words[0])
+    choice, *others = chosen(args)
+    if others:
+        raise ProbeError("probe run takes one environment")
+    environment = choice.prepare(lambda message: print(message, file=sys.stderr))
+    return _run_in(environment, words, args)

@@ -1,0 +1,45 @@
+"""Draws the comparison of two recordings."""
+
+from collections.abc import Iterator, Sequence
+
+from rich.console import Console
+from rich.padding import Padding
+from rich.text import Text
+
+from probe.analysis.diff import OUTCOMES, RunDiff, overall
+from probe.analysis.phrases import counted
+from probe.analysis.scores import best_candidate
+from probe.report.terminal import plain
+
+_STYLES = {"same order": "bold green", "different rows": "bold red"}
+_CONCLUSIONS = {
+    "same order": "The folds are the same, index for index, so they do not explain a score gap.",
+    "same rows": "The rows are the same but their order is not, which alone can move a score.",
+    "unknown": "Fits are missing, so the folds cannot be compared.",
+    "different rows": "The folds differ, which can explain a score gap.",
+}
+_OTHER_DATA = "The indices are the same but the data is not, so they may pick other rows."
+_MOST_RUNS = 20
+
+
+def _details(diff: RunDiff) -> Iterator[str]:
+    yield from diff.details
+    if diff.same_data is False:
+        yield "the data differs too, in its values or in the order of its rows"
+    first, second = (best_candidate(run) if run else None for run in (diff.first, diff.second))
+    if first and second:
+        yield f"mean score: {first.mean:.6g} in A, {second.mean:.6g} in B"
+
+
+def print_diff(console: Console, diffs: Sequence[RunDiff]) -> None:
+    worst_first = sorted(diffs, key=lambda diff: -OUTCOMES.index(diff.outcome))
+    for diff in worst_first[:_MOST_RUNS] if len(diffs) > _MOST_RUNS else diffs:
+        styled = Text(diff.outcome, _STYLES.get(diff.outcome, "bold yellow"))
+        console.print(Text.assemble(plain(diff.title), ": ", styled))
+        for line in _details(diff):
+            console.print(Padding(plain(line), (0, 0, 0, 2), expand=False))
+    if len(diffs) > _MOST_RUNS:
+        console.print(f"... and {counted(len(diffs) - _MOST_RUNS, 'more run')}, none worse")
+    outcome = overall(diffs)
+    other_data = outcome == "same order" and any(diff.same_data is False for diff in diffs)
+    console.print(Text("\n" + (_OTHER_DATA if other_data else _CONCLUSIONS[outcome]), "bold"))

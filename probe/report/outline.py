@@ -1,0 +1,210 @@
+"""What a report says, before it is drawn in a terminal or on a page."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import TypeVar
+
+import numpy as np
+
+from probe.analysis.assertion import witness_lines
+from probe.analysis.evidence import Evidence
+from probe.analysis.phrases import a_few, counted, params_text
+from probe.analysis.runs import Fit, Run
+from probe.analysis.scores import best_candidate
+from probe.analysis.verdicts import MEANINGS
+from probe.capture.log import Array
+
+PREVIEW_NOTICE = (
+    "Preview: no model was trained. Folds without an integer seed are one possible draw, "
+    "and which candidates reach a later round depends on real scores."
+)
+NOTHING_RECORDED = "No search, cross-validation or train_test_split was recorded."
+MOST_RUNS, MOST_FOLDS, MOST_FINDINGS, MOST_GAPS = 12, 12, 20, 12
+
+_SEEDS = {
+    "fixed": "none needed",
+    "integer": "an integer",
+    "none": "none (draws from NumPy's global state)",
+    "RandomState": "a RandomState, which moves on with each use",
+    "subsample": "the rounds' subsamples have no integer seed",
+    "generator": "not known (a one-shot generator)",
+    "unknown": "not known",
+}
+_URGENCY = ("different", "unknown", "reordered", "per-round", "identical", "single")
+
+Item = TypeVar("Item")
+
+
+def environment_line(environment: dict[str, str]) -> str:
+    names = {"sklearn": "scikit-learn", "numpy": "NumPy", "python": "Python"}
+    return ", ".join(f"{name} {environment.get(key, 'unknown')}" for key, name in names.items())
+
+
+def ends(items: Sequence[Item], most: int) -> tuple[list[Item], int]:
+    """The first items and the last one, and how many were left out between them."""
+    if len(items) <= most:
+        return list(items), 0
+    return [*items[: most - 2], items[-1]], len(items) - most + 1
+
+
+def gaps(evidence: Evidence) -> list[str]:
+    """What was not checked. The general blind spots come last and are never left out."""
+    found, half = evidence.unchecked, MOST_GAPS // 2
+    if len(found) <= MOST_GAPS + 1:
+        return found
+    return [*found[:half], f"{len(found) - MOST_GAPS:,} more; --json lists all", *found[-half:]]
+
+
+@dataclass
+class Section:
+    """One run, standing for all that came from the same line with the same verdict."""
+
+    run: Run
+    similar: list[Run]
+
+    @property
+    def heading(self) -> str:
+        count = len(self.similar)
+        return self.run.title + (f", the first of {count:,} such runs" if count > 1 else "")
+
+
+def sections(runs: Sequence[Run]) -> tuple[list[Section], str]:
+    """The sections to show, and a sentence about the runs that did not fit."""
+    keys: dict[Run | None, object] = {None: None}
+    alike: dict[object, list[Run]] = defaultdict(list)
+    for run in runs:
+        model = run.calls[0].model_name if run.calls else None
+        keys[run] = (keys[run.parent], run.title, run.verdict, model)
+        alike[keys[run]].append(run)
+    found = [Section(similar[0], similar) for similar in alike.values()]
+    ranked = sorted(found, key=lambda section: _URGENCY.index(section.run.verdict))
+    left_out = [run for section in ranked[MOST_RUNS:] for run in section.similar]
+    shown = {section.run for section in ranked[:MOST_RUNS]}
+    verdicts = ", ".join(dict.fromkeys(run.verdict for run in left_out))
+    rest = f"{counted(len(left_out), 'more run')} ({verdicts}); --json lists every run."
+    return [section for section in found if section.run in shown], rest if left_out else ""
+
+
+def _spread(scores: Sequence[float]) -> str:
+    mean = f"{np.mean(scores):.4g}"
+    return f"{mean} ± {np.std(scores):.2g}" if len(scores) > 1 else mean
+
+
+def _scores(fits: Sequence[Fit]) -> list[float]:
+    return [fit.score for fit in fits if fit.score is not None]
+
+
+def _best(run: Run) -> str:
+    best, metric = best_candidate(run), run.calls[0].metric
+    if best is None:
+        return ""
+    text = f"{metric + ' ' if metric else ''}{_spread(best.scores)} over the folds"
+    if len(run.params) > 1:
+        settings = params_text(run.params[best.candidate])
+        text += f", best for candidate {best.candidate}" + (f" ({settings})" if settings else "")
+    return text
+
+
+def _fits_line(run: Run) -> str:
+    text = f"{len(run.fits):,} seen of {run.expected_fits:,} expected"
+    if run.candidates > 1:
+        text += f", for {counted(run.candidates, 'candidate')}"
+    failed = sum(fit.failed for fit in run.fits)
+    return f"{text}; {failed:,} failed" if failed else text
+
+
+def _refit_line(run: Run) -> str:
+    if run.refit:
+        return f"on all {counted(run.table.rows, 'row')} given to fit, test folds included"
+    if run.refit is None:
+        return "not observed" if run.candidates > 1 and run.name != "validation_curve" else ""
+    return "none"
+
+
+def facts(run: Run, *, preview: bool) -> list[tuple[str, str]]:
+    """Labelled lines about one run."""
+    judgement, splitter, holdout = run.judgement, run.splitter, run.kind == "holdout"
+    lines = [("verdict", "" if holdout else MEANINGS[run.verdict])]
+    if run.verdict != "per-round":  # There the fold table shows how the rounds differ.
+        lines += [("" if n else "witness", line) for n, line in enumerate(witness_lines(run))]
+    lines += [("cause", judgement.cause), ("fix", judgement.fix)]
+    if run.calls:
+        reason = f"; {splitter.reason}" if splitter.reason else ""
+        subsampled = ", subsampled per round" if splitter.subsampled else ""
+        lines += [
+            ("model", run.calls[0].model_name),
+            ("splitter", splitter.text + subsampled + reason),
+            ("seed", _SEEDS.get(splitter.seed, splitter.seed)),
+            ("fits", "" if holdout else _fits_line(run)),
+        ]
+    if run.fits and not preview:
+        lines += [("score", _best(run)), ("refit", _refit_line(run))]
+    lines.append(("fingerprint", run.fingerprint or ""))
+    return [(label, text) for label, text in lines if text]
+
+
+def shown_folds(run: Run) -> list[list[Fit]]:
+    """For each row of the fold table, the fits that it sums up."""
+    by_round = run.verdict == "per-round" or run.kind == "curve"
+    first = run.by_candidate[0] if run.fits else None
+    rows = defaultdict(list)
+    for fit in run.fits:
+        if by_round:
+            rows[fit.round, fit.fold].append(fit)
+        elif first and fit.fold < len(first.folds) and fit.split.key == first.folds[fit.fold].key:
+            rows[0, fit.fold].append(fit)
+    return [rows[key] for key in sorted(rows)]
+
+
+def _class_counts(classes: Array, count: int) -> str:
+    counts = np.bincount(classes, minlength=count)
+    if count <= 5:
+        return "/".join(map(str, counts))
+    return f"{np.count_nonzero(counts)} of {count}"
+
+
+@dataclass
+class FoldTable:
+    header: list[str]
+    rows: list[list[str]]
+    caption: str
+
+
+def fold_table(run: Run, evidence: Evidence) -> FoldTable | None:
+    folds = shown_folds(run)
+    if not folds:
+        return None
+    by_round = len({fits[0].round for fits in folds}) > 1
+    # Every round should appear, even if not every fold of it can.
+    if by_round and len(folds) > 2 * MOST_FOLDS:
+        folds = [fits for fits in folds if fits[0].fold < 2]
+    shown, left_out = ends(folds, 2 * MOST_FOLDS if by_round else MOST_FOLDS)
+    names, classes = run.table.class_names, run.table.targets
+    groups = evidence.labels.of(run, "groups")
+    rows = []
+    for fits in shown:
+        fit = fits[0]
+        sides = {"train": fit.split.train, "test": fit.split.test}
+        row = {"size" if run.kind == "curve" else "round": str(fit.round)} if by_round else {}
+        row["fold"] = str(fit.fold)
+        row.update({side: f"{len(indices):,}" for side, indices in sides.items()})
+        if names is not None and classes is not None:
+            for side, indices in sides.items():
+                row[f"{side} classes"] = _class_counts(classes[indices], len(names))
+        if groups is not None:
+            row["groups"] = " | ".join(f"{len(np.unique(groups[i])):,}" for i in sides.values())
+        row["score"] = _spread(_scores(fits)) if _scores(fits) else ""
+        rows.append(row)
+    header = [name for name in rows[0] if any(row[name] for row in rows)]
+    cells = [[row[name] for name in header] for row in rows]
+    if left_out:
+        cells.insert(-1, ["..."] * len(header))
+    notes = [f"classes: {a_few(names)}"] if names else []
+    notes += ["groups: train | test"] if groups is not None else []
+    notes += (
+        ["score: mean ± spread over candidates"] if len(shown[0]) > 1 and "score" in header else []
+    )
+    if not by_round and run.verdict in ("different", "reordered"):
+        notes.append(f"the folds of candidate {shown[0][0].candidate}")
+    return FoldTable(header, cells, "; ".join(notes))
