@@ -6,6 +6,8 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from probe.source.files import Module
+
 
 class Distribution(NamedTuple):
     folder: Path  # Its `NAME-VERSION.dist-info`.
@@ -62,8 +64,11 @@ def distributions_in(folders: Iterable[Path], name: str = "*") -> Iterator[Distr
         yield from map(Distribution, folder.glob(f"{name}-*.dist-info"))
 
 
-def owner_of(file: Path, path: str) -> Distribution | None:
-    """The distribution that installed `file`, whose place under its search path is `path`."""
+def owner_of(module: Module) -> Distribution | None:
+    """The distribution that installed the file."""
+    file, path = module.file, module.path
+    if not isinstance(file, Path):
+        return None
     package = path.partition("/")[0].replace("sklearn", "scikit-learn")
     candidates = distributions_in([file.parents[path.count("/")]])
     likeliest_first = sorted(candidates, key=lambda candidate: candidate.name != package)

@@ -2,7 +2,6 @@
 
 import base64
 import hashlib
-from pathlib import Path
 from typing import NamedTuple
 
 from probe.environments.releases import git_tag
@@ -24,7 +23,7 @@ class Link(NamedTuple):
 
 def link_to(excerpt: Excerpt) -> Link:
     module = excerpt.module
-    owner = owner_of(module.file, module.path) if isinstance(module.file, Path) else None
+    owner = owner_of(module)
     if owner is None:
         return Link("", None, "this file was not installed from a published release")
     digest = base64.urlsafe_b64encode(hashlib.sha256(module.content).digest()).decode()

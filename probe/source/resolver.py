@@ -67,7 +67,7 @@ class Resolver:
         self._in_progress.add(question)
         try:
             absent = None
-            # A module's hints name what it imports lazily; a class's are stubs that no call reaches.
+            # A module's hints name what it imports lazily; a class's are only stubs.
             for node in by_precedence(getattr(scope.node, "body", []), hints=not scope.parent):
                 bound = self._bound_by(scope, node, name) if node.lineno < before else None
                 if isinstance(bound, Opaque) and not bound.compiled:

@@ -1,0 +1,107 @@
+"""Run a small search, or your own program, and show the calls that lead to a splitter's `split`
+or an estimator's `fit`, with how often each was made."""
+
+import argparse
+import sys
+
+from probe.cli.environment_options import add_environment_options, chosen
+from probe.cli.status import Status
+from probe.environments.recorded import check_program
+from probe.environments.selection import Choice
+from probe.errors import ProbeError
+from probe.report.console import make_console
+from probe.report.text import printable
+from probe.report.trace import describe_trace
+from probe.source.symbols import parse_symbol
+from probe.source.trace.running import EXAMPLES, trace_program
+from probe.source.trace.tree import call_tree
+
+DEFAULT_LINES = 30
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    parser.usage = "probe trace [OPTIONS] [SCRIPT|NOTEBOOK|-m MODULE [ARGS...]]"
+    parser.allow_abbrev = False  # The program's own options must not be read as ours.
+    parser.add_argument("--example", choices=EXAMPLES, help="the search to run (default: grid)")
+    parser.add_argument(
+        "--also",
+        action="append",
+        default=[],
+        metavar="NAME",
+        help="show the way to this function too, such as check_cv or clone (repeatable)",
+    )
+    parser.add_argument(
+        "--all", action="store_true", help="every call outside the standard library"
+    )
+    parser.add_argument("--depth", type=int, metavar="N", help="only N levels of the tree")
+    parser.add_argument(
+        "--lines",
+        type=int,
+        metavar="N",
+        help=f"at most N lines, 0 for any number (default: {DEFAULT_LINES}, or 0 with --all)",
+    )
+    add_environment_options(parser)
+    parser.add_argument("-m", dest="module", nargs=argparse.REMAINDER, help="run a module")
+    parser.add_argument("program", nargs=argparse.REMAINDER, help=argparse.SUPPRESS)
+
+
+def run(args: argparse.Namespace) -> int:
+    args.also = [".".join(parse_symbol(name)) for name in args.also]
+    if (args.depth is not None and args.depth < 1) or (args.lines or 0) < 0:
+        raise ProbeError("--depth needs 1 or more, and --lines 0 or more")
+    if args.lines is None:
+        args.lines = 0 if args.all else DEFAULT_LINES
+    words, title = _program(args)
+    statuses = []
+    for index, choice in enumerate(chosen(args)):
+        if index:
+            print(flush=True)
+        try:
+            statuses.append(_trace_in(choice, words, title, args))
+        except ProbeError as error:  # One unusable environment must not hide the others.
+            _say(f"probe: {choice.label}: {error}")
+            statuses.append(Status.UNUSABLE)
+        if statuses[-1] == Status.INTERRUPTED:
+            return Status.INTERRUPTED
+    return next(filter(None, statuses), Status.FINE)
+
+
+def _program(args: argparse.Namespace) -> tuple[list[str], str]:
+    """What to run, and a title for its trace."""
+    words = args.program[1:] if args.program[:1] == ["--"] else args.program
+    if args.module is not None:
+        words = ["-m", *args.module, *args.program]
+    if not words:
+        example = EXAMPLES[args.example or "grid"]
+        return [str(example)], example.read_text("utf-8").partition("\n")[0].strip('".')
+    if args.example:
+        raise ProbeError("give a program or --example, not both")
+    check_program(words)
+    return words, " ".join(words)
+
+
+def _trace_in(choice: Choice, words: list[str], title: str, args: argparse.Namespace) -> int:
+    environment = choice.prepare(_say)
+    status, trace = trace_program(environment, words)
+    if trace is None:
+        _say(
+            f"probe: the program ended (status {status}) without handing over its calls, "
+            "as after a kill or os._exit."
+        )
+        return status or Status.NO_VERDICT
+    root = call_tree(trace.calls, also=args.also, everything=args.all)
+    report = describe_trace(
+        trace,
+        root,
+        title=title,
+        where="in the cache" if choice.release else environment.label,
+        also=args.also,
+        depth=args.depth,
+        most_lines=args.lines,
+    )
+    make_console().print(report, soft_wrap=True)
+    return status or (Status.FINE if root.children and trace.complete else Status.NO_VERDICT)
+
+
+def _say(message: str) -> None:
+    print(printable(message, keep_lines=True), file=sys.stderr)

@@ -1,0 +1,89 @@
+"""Shows a tree of calls in the terminal."""
+
+from collections.abc import Iterator, Sequence
+from pathlib import PurePath
+
+from rich.text import Text
+
+from probe.report.text import printable
+from probe.source.trace.running import Call, Trace
+from probe.source.trace.tree import Node, descend, is_named
+
+_WIDEST_NAME_COLUMN = 60
+_ROLE_STYLES = {"fit": "bold", "split": "bold magenta"}
+
+
+def describe_trace(
+    trace: Trace,
+    root: Node,
+    *,
+    title: str,
+    where: str,
+    also: Sequence[str] = (),
+    depth: int | None = None,
+    most_lines: int | None = None,
+) -> Text:
+    release = f"scikit-learn {trace.sklearn}" if trace.sklearn else "scikit-learn not imported"
+    heading = [
+        Text(printable(title), "bold"),
+        Text(printable(f"{release}, Python {trace.python}, {where}"), "dim"),
+        Text(),
+    ]
+    every = list(descend(root))
+    nodes = [node for _, node in every]
+    notes = [Text(note, "yellow") for note in _notes(trace, root, nodes, also)]
+    shown = [(lasts, node) for lasts, node in every if depth is None or len(lasts) <= depth]
+    if most_lines:
+        room = most_lines - len(heading) - len(notes) - 2  # A gap, and the count of the rest.
+        shown = shown[: max(room, 1)]
+    if left_out := len(every) - len(shown):
+        notes.insert(0, Text(f"{left_out} more lines; --lines 0 and no --depth show all.", "dim"))
+    gap = [Text()] if shown and notes else []
+    return Text("\n").join([*heading, *_tree_lines(shown), *gap, *notes])
+
+
+def _notes(trace: Trace, root: Node, nodes: Sequence[Node], also: Sequence[str]) -> Iterator[str]:
+    if any(node.hands_over for node in (root, *nodes)):
+        yield "Some calls went to workers (threads or processes) that were not followed, so they"
+        yield "are missing here and from the counts. Run with n_jobs=1 to see them."
+    elif trace.complete and not nodes:
+        yield "The program fitted no estimator and asked no splitter for folds."
+    for symbol in also:
+        if not any(is_named(node, symbol) for node in nodes):
+            yield f"No call of {symbol} was seen."
+    if not trace.complete:
+        yield "Another profiler had Python's profiling hook, so calls are missing."
+
+
+def _tree_lines(shown: Sequence[tuple[tuple[bool, ...], Node]]) -> Iterator[Text]:
+    names = [_name(lasts, node) for lasts, node in shown]
+    width = min(max(map(len, names), default=0), _WIDEST_NAME_COLUMN)
+    digits = max((len(f"{node.times:,}") for _, node in shown), default=0)
+    for name, (_, node) in zip(names, shown, strict=True):
+        yield Text.assemble(
+            f"{node.times:>{digits},}x  ",
+            name,
+            " " * (max(width - len(name), 0) + 2),
+            (printable(f"{_short_path(node.call)}:{node.call.line}"), "dim"),
+        )
+
+
+def _name(lasts: tuple[bool, ...], node: Node) -> Text:
+    branches = ["   " if last else "│  " for last in lasts[1:-1]]
+    branches += ["└─ " if lasts[-1] else "├─ "] if len(lasts) > 1 else []
+    call, name = node.call, node.name
+    if call.owner and not node.children:  # SVC.fit says more than BaseLibSVM.fit.
+        name = f"{call.owner}.{call.name}"
+    elif name.count(".") > 1:
+        name = call.name  # A closure: the lines above it show where it was defined.
+    text = Text.assemble(
+        ("".join(branches), "dim"), (printable(name), _ROLE_STYLES.get(call.role, ""))
+    )
+    return text.append(" -> workers", "yellow") if node.hands_over else text
+
+
+def _short_path(call: Call) -> str:
+    """From the top of the package down, as in sklearn/base.py."""
+    path = PurePath(call.file)
+    parts = call.module.count(".") + (2 if path.name == "__init__.py" else 1)
+    return "/".join(path.parts[-parts:])

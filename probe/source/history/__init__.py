@@ -1,0 +1,1 @@
+"""How a definition changed, read from a git repository."""

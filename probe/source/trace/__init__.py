@@ -1,0 +1,1 @@
+"""Runs a program and reduces its calls to those that matter."""
