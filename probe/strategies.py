@@ -71,24 +71,19 @@ def _check_names(what: str, names: Sequence[str], known: Sequence[str]) -> None:
 
 
 @st.composite
-def datasets(
-    draw: st.DrawFn,
-    *,
-    min_groups: int = 2,
-    max_groups: int = 12,
-    max_classes: int = 3,
-    max_extra_rows: int = 20,
-) -> Dataset:
-    """Every group holds every class once. Extra rows make the sizes uneven."""
-    classes = draw(st.integers(2, max_classes))
-    groups = draw(st.integers(min_groups, max_groups))
-    cells = [(label, group) for group in range(groups) for label in range(classes)]
-    cells += draw(st.lists(st.sampled_from(tuple(cells)), max_size=max_extra_rows))
-    if draw(st.booleans()):
-        cells = draw(st.permutations(cells))
-    y, group_of = np.array(cells).T
-    rows = np.arange(len(cells))
-    return Dataset(np.column_stack([rows, y + np.sin(rows)]), y, group_of)
+def datasets(draw: st.DrawFn, *, min_groups: int = 2, max_rows: int = 60) -> Dataset:
+    """Two or three classes, and every group holds every class. Sizes are uneven."""
+    # Drawn first, so that shrinking looks for the fewest rows before anything else.
+    rows = draw(st.integers(2 * min_groups, max_rows))
+    classes = draw(st.integers(2, min(3, rows // min_groups)))
+    groups = draw(st.integers(min_groups, rows // classes))
+    cells = np.arange(rows) % (classes * groups)
+    if seed := draw(st.integers(0, 1000)):
+        random = np.random.RandomState(seed)
+        cells[classes * groups :] = random.randint(classes * groups, size=rows - classes * groups)
+        random.shuffle(cells)
+    group_of, y = np.divmod(cells, classes)
+    return Dataset(np.column_stack([range(rows), y + np.sin(range(rows))]), y, group_of)
 
 
 @st.composite
@@ -102,12 +97,7 @@ def cases(
     _check_names("splitter", names, SPLITTERS)
     name = draw(st.sampled_from(list(names)))
     # The number of its splits grows with the square of the rows.
-    largest = (3, 2, 1) if name == "LeavePOut" else (5, 3, 6)
-    data = draw(
-        datasets(
-            min_groups=3, max_groups=largest[0], max_classes=largest[1], max_extra_rows=largest[2]
-        )
-    )
+    data = draw(datasets(min_groups=3, max_rows=7 if name == "LeavePOut" else 20))
     splitter = getattr(model_selection, name)
     accepted = inspect.signature(splitter).parameters
     arguments = draw(st.fixed_dictionaries(_ARGUMENTS[name]))

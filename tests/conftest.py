@@ -31,3 +31,10 @@ def cli(tmp_path):
         )
 
     return run
+
+
+@pytest.fixture
+def spy(tmp_path):
+    from spy import Spy
+
+    return Spy(str(tmp_path / "journal"))

@@ -71,9 +71,10 @@ def _is_per_round(candidates: Sequence[Candidate]) -> bool:
 def _explain(first: Call, second: Call) -> tuple[str, str]:
     splitter = first.splitter
     listed = "split once and pass the list: cv=list(cv.split(X, y, groups))"
-    if first.splitter_serial != second.splitter_serial or splitter.text != second.splitter.text:
-        return "the search gave these candidates different splitters", listed
     batched = first is not second and first.name == "evaluate_candidates"
+    described_apart = not batched and splitter.text != second.splitter.text
+    if first.splitter_serial != second.splitter_serial or described_apart:
+        return "the search gave these candidates different splitters", listed
     again = f"split() is called again for each {'batch of candidates' if batched else 'candidate'}"
     unseeded = {"none": "has no seed", "RandomState": "holds a RandomState, which moves on"}
     if splitter.seed in unseeded:

@@ -54,7 +54,7 @@ class Batch:
         self.scope = scope
         self.search = search_behind(scope, caller)
         self.call: Optional[Call] = None
-        self.preview = scope.recorders[-1].log.preview
+        self.preview = scope.recorders[0].log.preview
         self._caller: Optional[FrameType] = caller
         self._jobs = jobs
         self._layout = Layout("validation")
@@ -108,8 +108,6 @@ class Batch:
         )
         self.scope.add(call)  # First, so that a failure below leaves a visible gap.
         names = dict(caller.f_locals)
-        if self.search is None and "self" in names:
-            call.name = type(names["self"]).__name__
         self._layout = Layout("foreign")
         if frames.in_sklearn(caller):
             self._layout = releases.batch_layout(caller.f_code.co_name, function.name, names)

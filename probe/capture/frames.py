@@ -10,6 +10,7 @@ _LIBRARY_FOLDERS = (PACKAGE_FOLDER, os.path.dirname(functools.__file__) + os.sep
 
 # File names that mean little to a user, such as a notebook cell's, and what to call them.
 source_names: Dict[str, str] = {}
+NAMELESS = "<>"  # Stands for all code that has no file, such as the body of `%%time`.
 
 
 def outward(frame: Optional[FrameType], stop_at: int = 0) -> Iterator[FrameType]:
@@ -42,5 +43,7 @@ def user_location(frame: Optional[FrameType]) -> Optional[str]:
         filename = candidate.f_code.co_filename
         if not is_library(filename):
             name = source_names.get(filename) or os.path.basename(filename)
+            if name.startswith("<"):
+                name = source_names.get(NAMELESS, name)
             return f"{name}:{candidate.f_lineno}"
     return None

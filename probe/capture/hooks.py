@@ -55,13 +55,15 @@ def direct_fit(original: Function) -> Function:
 
     def hook(*args: Any, **kwargs: Any) -> Any:
         scope, loop = current(), sys._getframe(1)
-        if scope is None or scope.search is None or loop.f_code.co_name != "<genexpr>":
+        search = (
+            search_behind(scope, loop) if scope and loop.f_code.co_name == "<genexpr>" else None
+        )
+        if scope is None or search is None:
             return original(*args, **kwargs)
         from .batches import Batch
         from .tasks import observed
 
-        batch = scope.search.direct_batch or Batch(scope, loop.f_back or loop)
-        scope.search.direct_batch = batch
+        batch = search.direct_batch = search.direct_batch or Batch(scope, loop.f_back or loop)
         task, _, _ = observed(batch, (original, args, kwargs))
         batch.close(completed=True)  # The search's own end tells whether every fold came.
         return task(*args, **kwargs)

@@ -47,16 +47,15 @@ def run_notebook(path: str) -> int:
     os.chdir(os.path.dirname(os.path.abspath(path)))  # Where Jupyter starts its kernel.
     sys.path.insert(0, "")
     name_code = shell.compile.cache
-    label = ""
 
     def name_and_remember(*args: Any, **kwargs: Any) -> Any:
         filename = name_code(*args, **kwargs)
-        frames.source_names[filename] = label
+        frames.source_names[filename] = frames.source_names[frames.NAMELESS]
         return filename
 
     shell.compile.cache = name_and_remember
     for number, source in cells:
-        label = f"{os.path.basename(path)}, cell {number}"
+        frames.source_names[frames.NAMELESS] = f"{os.path.basename(path)}, cell {number}"
         outcome = shell.run_cell(source, store_history=True)
         error = outcome.error_before_exec or outcome.error_in_exec
         if isinstance(error, (SystemExit, KeyboardInterrupt)):

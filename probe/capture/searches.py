@@ -124,12 +124,16 @@ def _log_without_fits(search: OpenSearch, scope: Scope) -> Optional[str]:
     return reason
 
 
+def _is_same_search(scope: Scope, owner: Any) -> bool:
+    outer = scope.search.owner if scope.search else None
+    # `RidgeCV` hands its work to a `GridSearchCV`, but to the user they are one search.
+    return outer is owner or has_base(type(outer), "_BaseRidgeCV")
+
+
 @contextlib.contextmanager
 def searching(scope: Scope, owner: Any, names: Dict[str, Any], base: FrameType) -> Iterator[None]:
     """Attribute what happens in the block to `owner`."""
-    outer = scope.search.owner if scope.search else None
-    # `RidgeCV` hands its work to a `GridSearchCV`, but to the user they are one search.
-    if outer is owner or has_base(type(outer), "_BaseRidgeCV"):
+    if _is_same_search(scope, owner):
         yield
         return
     search = OpenSearch.start(scope, owner, names, base)
@@ -152,9 +156,12 @@ def _fitting_frame(scope: Scope, start: FrameType) -> Optional[Tuple[FrameType, 
         code = frame.f_code
         if code.co_name not in _FITTING_METHODS or code.co_varnames[:1] != ("self",):
             continue
-        if frames.in_sklearn(frame) or (code.co_name == "optimize" and scope.search):
-            continue
         owner = frame.f_locals.get("self")
+        # scikit-learn's searches can miss their hook, through a method bound before the recording.
+        if frames.in_sklearn(frame) and "cv" not in getattr(owner, "__dict__", ()):
+            continue
+        if code.co_name == "optimize" and scope.search:
+            continue
         if found is None or owner is found[1]:
             found = frame, owner
     return found
@@ -162,7 +169,7 @@ def _fitting_frame(scope: Scope, start: FrameType) -> Optional[Tuple[FrameType, 
 
 def search_behind(scope: Scope, start: FrameType) -> Optional[OpenSearch]:
     found = _fitting_frame(scope, start)
-    if found is None or (scope.search and found[1] is scope.search.owner):
+    if found is None or _is_same_search(scope, found[1]):
         return scope.search
     frame, owner = found
     for known in scope.stack_searches:

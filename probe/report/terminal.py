@@ -31,14 +31,15 @@ def verdict_text(verdict: str) -> Text:
 
 
 class Trimmed:
-    """Drops the spaces that tables pad their lines with, since reports get pasted."""
+    """Fit for pasting: without the spaces that tables pad with, and in ASCII if it must be."""
 
     def __init__(self, renderable: RenderableType) -> None:
         self._renderable = renderable
 
     def __rich_console__(self, console: Console, options: ConsoleOptions) -> RenderResult:
         for line in console.render_lines(self._renderable, options, pad=False):
-            text = Text.assemble(*((segment.text, segment.style or "") for segment in line))
+            sign = "~" if options.ascii_only else "±"
+            text = Text.assemble(*((s.text.replace("±", sign), s.style or "") for s in line))
             text.rstrip()
             yield text
 

@@ -1,0 +1,369 @@
+"""Each check, where it fires and where it nearly does."""
+
+import numpy as np
+import pandas as pd
+import pytest
+from scipy import sparse
+from searches import only, seeded, unseeded
+from sklearn.datasets import load_digits, load_iris
+from sklearn.dummy import DummyClassifier, DummyRegressor
+from sklearn.linear_model import Ridge
+from sklearn.model_selection import (
+    GridSearchCV,
+    GroupKFold,
+    KFold,
+    PredefinedSplit,
+    TimeSeriesSplit,
+    cross_val_score,
+    train_test_split,
+)
+from spy import Spy, numbered
+
+import probe
+
+X, y = numbered(60)
+GROUPS = np.arange(60) // 6
+random = np.random.RandomState
+FLOATS = random(0).rand(60, 4)
+
+
+def found(code, work, **declared):
+    with probe.record(**declared) as recording:
+        work()
+    return [finding for finding in recording.findings if finding.code == code]
+
+
+def score(data=X, target=y, model=None, **options):
+    return lambda: cross_val_score(model or DummyRegressor(), data, target, **options)
+
+
+def search(data, target, **options):
+    grid = {"strategy": ["mean", "median"]}
+    return GridSearchCV(DummyRegressor(), grid, **{"cv": 3, **options}).fit(data, target)
+
+
+def test_train_test_overlap():
+    clean, overlapping = ([0, 1, 2], [3, 4]), ([0, 1, 2, 3], [4, 3])
+    finding = only(found("train-test-overlap", score(cv=[clean, overlapping])))
+    assert finding.level == "error"
+    assert finding.message.endswith(
+        "in fold 1, the model is tested on 1 row that it was trained on (rows 3)"
+    )
+    assert not found("train-test-overlap", score(cv=[clean, ([0, 0, 1], [3, 4])]))
+
+
+class TestGroups:
+    code = "group-on-both-sides"
+
+    def test_declared(self):
+        names = [f"patient {group}" for group in GROUPS]
+        finding = only(found(self.code, score(cv=KFold(4)), groups=names))
+        assert finding.level == "error"
+        assert (
+            "in fold 0, 1 group had rows in both train and test (test rows 12, 13, 14)"
+            in finding.message
+        )
+        assert not found(self.code, score(cv=KFold(5)), groups=names)
+
+    @pytest.mark.filterwarnings("ignore:The groups parameter")
+    def test_given_to_a_splitter_that_ignores_them(self):
+        assert "GroupKFold" in only(found(self.code, score(cv=4, groups=GROUPS))).fix
+        assert not found(self.code, score(cv=GroupKFold(4), groups=GROUPS))
+
+    @pytest.mark.parametrize("n_jobs", [1, 2])
+    def test_an_inner_search_that_never_got_them(self, n_jobs):
+        def nested(inner_cv, **options):
+            inner = GridSearchCV(Spy(), {"tag": [1, 2]}, cv=inner_cv)
+            return score(model=inner, cv=GroupKFold(3), groups=GROUPS, n_jobs=n_jobs, **options)
+
+        finding = only(found(self.code, nested(seeded())))
+        assert finding.message.startswith("inner GridSearchCV")
+        assert finding.message.endswith("(and in 2 more such runs)")
+        assert "inner cv" in finding.fix
+        assert not found(self.code, nested(GroupKFold(3), params={"groups": GROUPS}))
+
+    def test_given_only_to_the_inner_search(self):
+        inner = GridSearchCV(Spy(), {"tag": [1, 2]}, cv=GroupKFold(2))
+        work = score(model=inner, cv=seeded(), params={"groups": GROUPS})
+        assert only(found(self.code, work)).run.parent is None
+
+    def test_they_follow_the_rows_through_a_holdout(self):
+        def work():
+            data, _, target, _ = train_test_split(X, y, random_state=0)
+            search(data, target)
+
+        holdout, inner = found(self.code, work, groups=GROUPS)
+        assert "in the split" in holdout.message
+        assert "GroupShuffleSplit" in holdout.fix
+        assert inner.run.name == "GridSearchCV"
+
+    def test_rows_without_a_group_are_not_one_group(self):
+        assert not found(self.code, score(cv=2), groups=pd.Series([None] * 59 + ["a"]))
+        assert found(self.code, score(cv=2), groups=pd.Series(["b", *[None] * 57, "a", "b"]))
+
+    def test_a_declaration_that_fits_no_data_is_reported(self):
+        with probe.record(groups=GROUPS[:50]) as recording:
+            score()()
+        assert "could not be matched with the 50 declared" in recording.unchecked[0]
+
+
+class TestTime:
+    code = "trained-on-future"
+    dates = pd.date_range("2020-01-01", periods=60, tz="UTC")
+
+    def test_declared(self):
+        finding = only(found(self.code, score(cv=3), time=self.dates))
+        assert finding.level == "error"
+        assert "in fold 0, 40 training rows came later" in finding.message
+        assert "(rows 20, 21, 22, 23, 24, ...)" in finding.message
+        assert not found(self.code, score(cv=TimeSeriesSplit()), time=self.dates)
+
+    def test_a_tie_is_not_the_future(self):
+        assert not found(self.code, score(cv=TimeSeriesSplit()), time=np.arange(60) // 7)
+
+    def test_a_missing_date_is_not_the_past(self):
+        dates = pd.Series(self.dates).where(np.arange(60) != 55)
+        assert not found(self.code, score(cv=TimeSeriesSplit()), time=dates)
+
+    def test_one_late_row_inside_the_test_period(self):
+        assert found(self.code, score(cv=[([0, 1, 3], [2, 4])]), time=range(60))
+
+    @pytest.mark.parametrize("place", ["index", "column"])
+    def test_dated_rows(self, place):
+        frame = pd.DataFrame({"a": X[:, 1], "date": self.dates})
+        frame = frame.set_index("date") if place == "index" else frame
+        assert found(self.code, score(frame[::-1], cv=TimeSeriesSplit()))
+        assert not found(self.code, score(frame, cv=TimeSeriesSplit()))
+        assert not found(self.code, score(frame, cv=3))
+
+    def test_a_second_date_column_in_no_order(self):
+        frame = pd.DataFrame({"born": self.dates[random(0).permutation(60)], "on": self.dates})
+        assert not found(self.code, score(frame, cv=TimeSeriesSplit()))
+
+
+class TestHoldout:
+    code = "holdout-in-search"
+    train, test, y_train, y_test = train_test_split(X, y, random_state=0)
+
+    @pytest.mark.parametrize(
+        "disguise",
+        [
+            np.copy,
+            pd.DataFrame,
+            sparse.csr_matrix,
+            lambda a: a[::-1].tolist(),
+            lambda a: a.astype(object),
+        ],
+    )
+    def test_declared(self, disguise):
+        finding = only(found(self.code, lambda: search(disguise(X), y), holdout=self.test))
+        assert finding.level == "error"
+        assert "it saw 15 rows of the declared holdout" in finding.message
+        assert not found(
+            self.code, lambda: search(disguise(self.train), self.y_train), holdout=self.test
+        )
+
+    @pytest.mark.parametrize(("leaked", "fires"), [(1, False), (2, True)])
+    def test_a_stray_match_is_mentioned_but_is_no_error(self, leaked, fires):
+        with probe.record(holdout=self.test) as recording:
+            search(np.vstack([self.train, self.test[:leaked]]), y[: 45 + leaked])
+        assert bool(recording.findings) == fires
+        assert ("1 holdout row leaked" in recording.unchecked[0]) != fires
+
+    @pytest.mark.parametrize("values", [2, 5, 12])
+    def test_data_that_repeats_by_chance(self, values):
+        data = random(0).randint(values, size=(800, 3))
+        assert not found(self.code, lambda: search(data[:600], data[:600, 0]), holdout=data[600:])
+
+    def test_a_leak_shows_through_chance_repeats(self):
+        data = random(0).randint(12, size=(800, 3))
+        assert found(self.code, lambda: search(data, data[:, 0]), holdout=data[600:])
+
+    def test_the_refit_counts(self):
+        folds = [(np.arange(20), np.arange(20, 40))]
+        assert found(self.code, lambda: search(X, y, cv=folds), holdout=X[40:])
+        assert not found(self.code, lambda: search(X, y, cv=folds, refit=False), holdout=X[40:])
+
+    def test_other_columns_cannot_be_checked(self):
+        with probe.record(holdout=self.test) as recording:
+            search(X[:, :1], y)
+        assert "other columns" in recording.unchecked[0]
+
+    @pytest.mark.parametrize("first", ["split", "search"])
+    def test_inferred(self, first):
+        steps = {
+            "split": lambda: train_test_split(X, random_state=0),
+            "search": lambda: search(X, y),
+        }
+        finding = only(found(self.code, lambda: [steps.pop(first)(), steps.popitem()[1]()]))
+        assert finding.level == "warning"
+        assert "15 rows of the test part of train_test_split" in finding.message
+
+    def test_a_search_on_the_test_part(self):
+        assert found(self.code, lambda: search(*train_test_split(X, y)[1::2]))
+
+    def test_a_validation_part_is_not_a_holdout(self):
+        def work():
+            train, validation = train_test_split(X, random_state=0)
+            search(np.vstack([train, validation]), y, cv=PredefinedSplit([-1] * 45 + [0] * 15))
+
+        assert not found(self.code, work)
+
+    def test_a_part_of_the_training_rows_after_an_unrelated_split(self):
+        def work():
+            train, _ = train_test_split(X, random_state=0)
+            train_test_split(X, random_state=1)
+            search(train[::-1][:40], y[:40])
+
+        assert not found(self.code, work)
+
+    def test_a_split_of_other_data_clears_nothing(self):
+        def work():
+            train_test_split(X, random_state=0)
+            train_test_split(X + 0.5, random_state=0)
+            search(X, y)
+
+        assert found(self.code, work)
+
+    @pytest.mark.parametrize("rows", [[1, 2, 3], np.ones(60, dtype=bool), (X, y), "test.csv", []])
+    def test_wrong_declarations(self, rows):
+        with pytest.raises(probe.BadArgument, match="held-out rows themselves"):
+            probe.record(holdout=rows)
+
+
+class TestComparisons:
+    code = "compared-on-different-folds"
+    mean, median = DummyRegressor(), DummyRegressor(strategy="median")
+
+    def compare(self, *steps):
+        return found(self.code, lambda: [step() for step in steps])
+
+    def test_two_models(self):
+        finding = only(self.compare(score(cv=unseeded()), score(model=Ridge(), cv=unseeded())))
+        assert finding.level == "warning"
+        assert "scored Ridge on other folds" in finding.message
+        assert "used for DummyRegressor" in finding.message
+        assert self.compare(score(cv=3), score(model=self.median, cv=4))
+        assert not self.compare(score(cv=seeded()), score(model=Ridge(), cv=seeded()))
+
+    def test_one_model_repeated(self):
+        steps = [score(model=DummyClassifier(random_state=s), cv=seeded(seed=s)) for s in (0, 1)]
+        assert not self.compare(*steps)
+
+    def test_paired_repeats(self):
+        models = (self.mean, self.median)
+        assert not self.compare(
+            *[score(model=m, cv=seeded(seed=s)) for m in models for s in (0, 1)]
+        )
+
+    def test_other_data(self):
+        assert not self.compare(score(cv=3), score(X + 1, model=Ridge(), cv=4))
+        assert not self.compare(score(cv=3), score(target=1 - y, model=self.median, cv=4))
+
+    def test_a_search_and_its_winner_or_its_nested_version(self):
+        tuned = search(X, y)
+        assert not self.compare(lambda: search(X, y), score(model=self.median, cv=4))
+        assert not self.compare(lambda: search(X, y), score(model=tuned, cv=4))
+        assert not self.compare(score(model=tuned, cv=4), lambda: search(X, y))
+        assert self.compare(lambda: search(X, y), score(model=Ridge(), cv=4))
+
+
+class TestDuplicates:
+    code = "duplicate-rows-across-split"
+
+    def oversampled(self, data, extra, **options):
+        rows = np.r_[: len(data), :extra]
+        data = [data[row] for row in rows] if isinstance(data, list) else data[rows]
+        return found(self.code, score(data, rows % 2, **{"cv": seeded(), **options}))
+
+    @pytest.mark.parametrize(
+        "data",
+        [
+            FLOATS,
+            load_iris().data,
+            load_digits().data,
+            [f"a sentence that is long enough to be no accident, {n}" for n in range(60)],
+        ],
+        ids=["floats", "iris", "digits", "text"],
+    )
+    def test_oversampling_before_the_split(self, data):
+        assert only(self.oversampled(data, len(data) // 2)).level == "warning"
+        assert not self.oversampled(data, 2)
+
+    @pytest.mark.parametrize(("extra", "fires"), [(5, False), (6, True)])
+    def test_a_stray_few(self, extra, fires):
+        findings = self.oversampled(FLOATS, extra, cv=[(range(60), range(60, 60 + extra))])
+        assert bool(findings) == fires
+        assert not fires or "6 of 6 tested rows had an exact copy" in findings[0].message
+
+    def test_under_one_row_in_a_hundred(self):
+        assert not self.oversampled(numbered(3000)[0], 12)
+
+    def test_copies_that_stay_on_one_side(self):
+        assert not found(self.code, score(FLOATS.repeat(2, axis=0), y.repeat(2), cv=3))
+
+    def test_equal_features_with_another_outcome(self):
+        assert not found(self.code, score(np.vstack([FLOATS, FLOATS]), np.r_[y, 1 - y], cv=2))
+
+    @pytest.mark.parametrize(
+        "data",
+        [
+            random(0).randint(2, size=(2000, 12)),
+            random(0).randint(60, size=(2000, 2)),
+            random(0).randint(200, size=(500, 1)) ** np.arange(1, 3),
+            np.eye(4)[random(0).randint(4, size=(2000, 6))].reshape(2000, -1),
+            random(0).poisson(0.05, size=(2000, 40)),
+            [f"word{number}" for number in random(0).randint(300, size=500)],
+        ],
+        ids=["flags", "small integers", "powers", "one-hot", "counts", "words"],
+    )
+    def test_natural_duplicates(self, data):
+        assert not found(self.code, score(data, np.zeros(len(data)), cv=seeded()))
+
+
+def test_class_missing_from_fold():
+    code, labels = "class-missing-from-fold", np.repeat(["a", "b", "c"], 20)
+    finding = only(found(code, score(target=labels, model=Spy(), cv=KFold(3))))
+    assert finding.level == "warning"
+    assert finding.message.endswith(
+        "in fold 0, the test has 1 class that no training row has ('a')"
+    )
+    assert not found(code, score(target=labels, model=Spy(), cv=KFold(4)))
+    assert not found(code, score(target=np.arange(60) // 20, cv=3))
+
+
+@pytest.mark.parametrize(
+    ("make_cv", "words"),
+    [
+        (unseeded, "no seed"),
+        (lambda: seeded(seed=random(0)), "RandomState moves on"),
+        (lambda: iter([([0, 1], [2, 3])]), "used up"),
+        (seeded, None),
+        (lambda: 3, None),
+        (lambda: [([0, 1], [2, 3])], None),
+    ],
+)
+def test_not_repeatable(make_cv, words):
+    findings = found("not-repeatable", score(cv=make_cv()))
+    assert [(f.level, words in f.message) for f in findings] == ([("note", True)] if words else [])
+
+
+def test_the_gravest_finding_comes_first():
+    with probe.record(groups=GROUPS) as recording:
+        score(cv=unseeded())()
+        score(model=Ridge(), cv=[(range(30), range(30, 60))])()
+    assert [finding.level for finding in recording.findings] == ["error", "warning", "note"]
+
+
+@pytest.mark.parametrize(
+    ("declared", "words"),
+    [
+        ({"groups": "patient"}, "one value for each row"),
+        ({"groups": X}, "one value for each row"),
+        ({"groups": np.array(["a", 1], dtype=object)}, "cannot be sorted"),
+        ({"time": ["9/1/2020", "10/1/2020"]}, "parse it"),
+    ],
+)
+def test_wrong_declarations(declared, words):
+    with pytest.raises(probe.BadArgument, match=words):
+        probe.record(**declared)

@@ -1,0 +1,100 @@
+"""Against the real libraries, which the dev extra installs."""
+
+import joblib
+import pytest
+from searches import as_journal, only, seeded, unseeded
+from sklearn.linear_model import SGDClassifier
+from sklearn.model_selection import GridSearchCV, cross_val_score
+from spy import Spy, numbered, read_journal
+
+import probe
+
+pytestmark = [pytest.mark.slow, pytest.mark.filterwarnings("ignore")]
+
+X, y = numbered(40)
+both_seeds = pytest.mark.parametrize(
+    ("cv", "verdict"), [(unseeded(), "different"), (seeded(), "identical")]
+)
+
+
+def run_of(search):
+    with probe.record() as recording:
+        search.fit(X, y)
+    return only(recording.runs)
+
+
+def optuna_search(model, name, **options):
+    from optuna.distributions import IntDistribution
+    from optuna_integration import OptunaSearchCV
+
+    return OptunaSearchCV(model, {name: IntDistribution(1, 10**6)}, n_trials=4, **options)
+
+
+@both_seeds
+def test_skopt(spy, cv, verdict):
+    from skopt import BayesSearchCV
+
+    run = run_of(BayesSearchCV(spy, {"tag": (0, 99)}, n_iter=4, n_points=2, cv=cv))
+    assert (run.verdict, run.candidates, run.fits[-1].round) == (verdict, 4, 1)
+    assert as_journal(run) == read_journal(spy.journal)
+
+
+@both_seeds
+@pytest.mark.parametrize("options", [{}, {"n_jobs": 2}, {"subsample": 0.6}], ids=str)
+def test_optuna_search(spy, cv, verdict, options):
+    run = run_of(optuna_search(spy, "tag", cv=cv, **options))
+    assert (run.name, run.verdict, run.candidates) == ("OptunaSearchCV", verdict, 4)
+    assert as_journal(run) == read_journal(spy.journal)
+
+
+def test_optuna_pruning_is_unknown():
+    search = optuna_search(SGDClassifier(), "alpha", enable_pruning=True, max_iter=2)
+    assert "rows were not seen" in run_of(search).judgement.cause
+
+
+@both_seeds
+@pytest.mark.parametrize("n_jobs", [1, 2])
+def test_optuna_study(spy, cv, verdict, n_jobs):
+    import optuna
+
+    def objective(trial):
+        model = Spy(spy.journal, trial.suggest_int("tag", 0, 10**6))
+        return cross_val_score(model, X, y, cv=cv).mean()
+
+    with probe.record() as recording:
+        optuna.create_study().optimize(objective, n_trials=4, n_jobs=n_jobs)
+    run = only(recording.runs)
+    assert (run.name, run.verdict) == ("Study", verdict)
+    assert as_journal(run) == read_journal(spy.journal)
+
+
+@pytest.mark.parametrize("n_jobs", [1, 2])
+def test_genetic_search(spy, n_jobs):
+    from sklearn_genetic import GASearchCV
+    from sklearn_genetic.space import Integer
+
+    space = {"tag": Integer(0, 50), "fail": Integer(0, 0)}
+    options = {"population_size": 4, "generations": 2, "n_jobs": n_jobs, "verbose": False}
+    run = run_of(GASearchCV(spy, param_grid=space, cv=unseeded(), **options))
+    seen = [row for row in read_journal(spy.journal) if row[1] != row[2]]
+    assert as_journal(run) == seen
+    assert run.verdict == ("identical" if len({str(row[1:]) for row in seen}) == 3 else "different")
+
+
+@pytest.mark.parametrize("processes", [True, False])
+def test_dask(spy, processes):
+    from distributed import Client, LocalCluster
+
+    options = {"host": "127.0.0.1", "dashboard_address": None, "protocol": "tcp"}
+    inner = GridSearchCV(spy, {"tag": [1, 2]}, cv=unseeded(2), n_jobs=2)
+    with (
+        LocalCluster(n_workers=2, threads_per_worker=1, processes=processes, **options) as cluster,
+        Client(cluster),
+        joblib.parallel_backend("dask"),
+        probe.record() as recording,
+    ):
+        inner.fit(X, y)
+        cross_val_score(inner, X, y, cv=2, n_jobs=2, scoring="accuracy")
+    assert [run.verdict for run in recording.runs] == ["identical", "single", *["identical"] * 2]
+    searches = [run for run in recording.runs if run.candidates > 1]
+    assert sorted(row for run in searches for row in as_journal(run)) == read_journal(spy.journal)
