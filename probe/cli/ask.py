@@ -1,0 +1,89 @@
+"""Answer questions about scikit-learn by experiment. With none, ask whether a search gives every
+candidate the same splits."""
+
+import argparse
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+from probe.cli.environment_options import add_environment_options, run_chosen
+from probe.cli.reporting import check_destinations
+from probe.cli.status import Status
+from probe.errors import ProbeError
+from probe.questions.catalogue import MAIN_QUESTION, Question, all_questions, find_questions
+
+if TYPE_CHECKING:
+    from probe.environments.selection import Outcome
+    from probe.questions.answers import Answer
+    from probe.questions.observing import Observations
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "questions", nargs="*", metavar="QUESTION", help="an id; other words find the nearest ids"
+    )
+    instead = parser.add_mutually_exclusive_group()
+    instead.add_argument("--list", action="store_true", help="show the questions and their ids")
+    instead.add_argument("--all", action="store_true", help="answer every question")
+    parser.add_argument("--json", metavar="FILE", help="write the results; - is standard output")
+    add_environment_options(parser)
+
+
+def observe_chosen(
+    args: argparse.Namespace, questions: Sequence[Question]
+) -> "list[Outcome[Observations]]":
+    """A lone environment that is unusable is an error; among several, it is one row."""
+    from probe.questions.observing import observe
+
+    outcomes = run_chosen(args, lambda environment: observe(environment, questions))
+    if len(outcomes) == 1 and (error := outcomes[0].error):
+        label = outcomes[0].choice.label
+        raise ProbeError(error if label in error else f"{label}: {error}")
+    return outcomes
+
+
+def status_of(answers: "Sequence[Answer]") -> Status:
+    """An expected "no" is a good answer, so the findings that show it do not count."""
+    if any(answer.contradiction for answer in answers):
+        return Status.FOUND
+    if any(not answer.versions for answer in answers):
+        return Status.UNUSABLE
+    if any(answer.word == "unknown" for answer in answers):
+        return Status.NO_VERDICT
+    return Status.FINE
+
+
+def _list_questions() -> None:
+    from probe.report.console import make_console
+    from probe.report.releases import plain_table
+
+    rows = [(question.id, question.text.replace("`", "")) for question in all_questions()]
+    table = plain_table(("id", "question"), rows)
+    table.columns[0].no_wrap = True
+    make_console().print(table)
+
+
+def run(args: argparse.Namespace) -> int:
+    if args.questions and (args.list or args.all):
+        raise ProbeError("name questions, or pass --list or --all, but not both")
+    if args.list:
+        if args.json:
+            raise ProbeError("--list measures nothing, so it has no --json")
+        _list_questions()
+        return Status.FINE
+    questions = all_questions() if args.all else find_questions(args.questions or [MAIN_QUESTION])
+    check_destinations([args.json], "")
+    outcomes = observe_chosen(args, questions)
+
+    from probe.questions.answers import conclude
+    from probe.questions.table import shipped_table, version_order
+    from probe.report.answers import answer_result, print_answers
+    from probe.report.console import make_console
+    from probe.report.results import write_results
+
+    answers = conclude(outcomes, questions, shipped_table())
+    answers.sort(key=lambda answer: version_order(answer.release))
+    if args.json != "-":
+        print_answers(make_console(), answers, shipped_table())
+    if args.json:
+        write_results(args.json, [answer_result(answer) for answer in answers])
+    return status_of(answers)

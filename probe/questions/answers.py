@@ -1,0 +1,140 @@
+"""Turns what the experiments saw into answers. Any doubt ends in `unknown`."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+
+from probe.environments.releases import full_version, release_table
+from probe.environments.selection import Choice, Outcome
+from probe.questions.catalogue import Explanation, Question
+from probe.questions.crosscheck import disagreement
+from probe.questions.observing import Fingerprints, Observation, Observations, Trial
+from probe.questions.table import AnswerTable, release_before
+
+_CONTROLS = {"control_yes": True, "control_no": False}
+
+
+@dataclass(frozen=True)
+class Comparison:
+    """One release's fingerprints beside those of the release before it."""
+
+    release: str
+    before: Fingerprints
+    """Only those that both releases have."""
+    changed: list[str]
+    live: bool
+    """Whether `before` was measured just now, rather than taken from the shipped table."""
+
+
+@dataclass(frozen=True)
+class Answer:
+    question: Question
+    choice: Choice
+    versions: dict[str, str] = field(default_factory=dict)
+    """Empty if the environment was unusable."""
+    word: str = "unknown"
+    reason: str = ""
+    """Why it is `unknown` or `n/a`."""
+    trial: Trial | None = None
+    control: Trial | None = None
+    comparison: Comparison | None = None
+    contradiction: str = ""
+    """What the shipped table says instead, if it disagrees."""
+
+    @property
+    def release(self) -> str:
+        return full_version(self.versions.get("sklearn", self.choice.release or ""))
+
+    @property
+    def explanation(self) -> Explanation | None:
+        return self.question.explanations.get(self.word)
+
+
+def changes(before: Fingerprints, after: Fingerprints) -> list[str]:
+    return [name for name in after if before.get(name, after[name]) != after[name]]
+
+
+def _doubt(question: Question, trials: dict[str, Trial]) -> str:
+    for function, trial in trials.items():
+        is_control = function in _CONTROLS
+        if is_control and trial.value is not _CONTROLS[function]:
+            return f"the control ({trial.description}) did not come out the other way"
+        if reason := disagreement(trial, question.recorder):
+            return f"in the control, {reason}" if is_control else reason
+    return ""
+
+
+def _compared(
+    answer: Answer, now: Fingerprints, table: AnswerTable, live: dict[str, Fingerprints]
+) -> Answer:
+    known = {**table.fingerprints.get(answer.question.id, {}), **live}
+    if answer.release == next(iter(release_table())):
+        return replace(answer, word="n/a", reason="no earlier release has these splitters")
+    previous = release_before(answer.release, {*release_table(), *known})
+    before = {name: each for name, each in known.get(previous or "", {}).items() if name in now}
+    if previous is None or not before:
+        return replace(answer, reason="the previous release has no measurement to compare with")
+    comparison = Comparison(previous, before, changes(before, now), previous in live)
+    return replace(answer, word="no" if comparison.changed else "yes", comparison=comparison)
+
+
+def _concluded(
+    answer: Answer, seen: Observation, table: AnswerTable, live: dict[str, Fingerprints]
+) -> Answer:
+    if seen.lacks:
+        missing = seen.lacks.replace(":", ".")
+        return replace(answer, word="n/a", reason=f"this release has no {missing}")
+    trial = seen.trials.get("experiment")
+    answer = replace(
+        answer, trial=trial, reason=seen.problem or _doubt(answer.question, seen.trials)
+    )
+    if trial is None or answer.reason:
+        return answer
+    if isinstance(trial.value, dict):
+        answer = _compared(answer, trial.value, table, live)
+    else:
+        answer = replace(answer, word="yes" if trial.value else "no")
+    control = {"yes": "control_no", "no": "control_yes"}.get(answer.word, "")
+    return replace(answer, control=seen.trials.get(control))
+
+
+def _contradiction(answer: Answer, table: AnswerTable) -> str:
+    listed = table.answers.get(answer.question.id, {})
+    release: str | None = answer.release
+    # A release that the table lacks should act like the one before, unless that is the question.
+    if release not in listed and answer.comparison is None:
+        release = release_before(answer.release, listed)
+    if answer.word == "unknown" or release not in listed or listed[release] == answer.word:
+        return ""
+    return f"the shipped table has {listed[release]} for {release}"
+
+
+def measured_fingerprints(
+    outcomes: Sequence[Outcome[Observations]], question: Question
+) -> dict[str, Fingerprints]:
+    """By release. A user's own environment may be patched, so it speaks for no release."""
+    found = {}
+    for outcome in outcomes:
+        if outcome.value and outcome.choice.release:
+            trials = outcome.value.by_question[question.id].trials
+            value = trials["experiment"].value if trials else None
+            if isinstance(value, dict) and not _doubt(question, trials):
+                found[outcome.choice.release] = value
+    return found
+
+
+def conclude(
+    outcomes: Sequence[Outcome[Observations]], questions: Sequence[Question], table: AnswerTable
+) -> list[Answer]:
+    """One answer for each environment and question, in that order."""
+    live = {question: measured_fingerprints(outcomes, question) for question in questions}
+    answers = []
+    for outcome in outcomes:
+        for question in questions:
+            if outcome.value is None:
+                answers.append(Answer(question, outcome.choice, reason=outcome.error or ""))
+                continue
+            answer = Answer(question, outcome.choice, outcome.value.versions)
+            seen = outcome.value.by_question[question.id]
+            answer = _concluded(answer, seen, table, live[question])
+            answers.append(replace(answer, contradiction=_contradiction(answer, table)))
+    return answers

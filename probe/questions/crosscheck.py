@@ -1,0 +1,50 @@
+"""Holds an experiment's own spy against the recorder, with which it shares no code."""
+
+from collections.abc import Callable, Sequence
+
+from probe.analysis.runs import Run
+from probe.questions.observing import Trial
+
+Reading = Callable[[Sequence[Run]], bool | None]
+
+
+def _identical(runs: Sequence[Run]) -> bool | None:
+    verdicts = {run.verdict for run in runs}
+    return None if verdicts & {"unknown", "single"} else verdicts == {"identical"}
+
+
+def _same_folds(runs: Sequence[Run]) -> bool | None:
+    verdicts = {run.verdict for run in runs}
+    if "unknown" in verdicts or sum(run.candidates for run in runs) < 2:
+        return None
+    return verdicts <= {"identical", "single"} and len({run.fingerprint for run in runs}) == 1
+
+
+def _other_folds(runs: Sequence[Run]) -> bool | None:
+    same = _same_folds(runs)
+    return None if same is None else not same
+
+
+# What "yes" means in a recording. None stands for too little evidence.
+READINGS: dict[str, Reading] = {
+    "identical": _identical,  # Inside each run.
+    "same folds": _same_folds,  # Across all runs.
+    "other folds": _other_folds,
+}
+
+
+def disagreement(trial: Trial, reading: str) -> str:
+    """Why the trial cannot be trusted, or nothing."""
+    runs = trial.evidence.runs
+    recorded = [[fit.train.tolist(), fit.test.tolist()] for run in runs for fit in run.fits]
+    if not recorded:
+        return "the recorder saw no fits"
+    if trial.seen is not None and sorted(trial.seen) != sorted(recorded):
+        return (
+            f"the spy and the recorder saw different rows, in {len(trial.seen)} "
+            f"and {len(recorded)} fits"
+        )
+    if reading and READINGS[reading](runs) is not trial.value:
+        verdicts = ", ".join(dict.fromkeys(run.verdict for run in runs))
+        return f"the recorder ({verdicts}) does not bear out what the spy found"
+    return ""

@@ -1,0 +1,77 @@
+"""Runs experiments in one environment, all in one process, and collects what they saw."""
+
+import json
+import tempfile
+import threading
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from probe.analysis.evidence import Evidence
+from probe.capture.loading import read_log
+from probe.environments.interpreter import Environment
+from probe.errors import ProbeError
+from probe.questions.catalogue import Question
+from probe.questions.experiments import _runner
+
+Fingerprints = dict[str, str]
+
+
+@dataclass(frozen=True)
+class Trial:
+    """One run of an experiment or of a control."""
+
+    value: bool | Fingerprints
+    """The answer, or else fingerprints that are to be compared with the previous release's."""
+    printed: str
+    description: str
+    seen: list[list[list[int]]] | None
+    """The training and test rows of each fit, as the experiment's spy noted them."""
+    evidence: Evidence
+
+
+@dataclass(frozen=True)
+class Observation:
+    trials: dict[str, Trial] = field(default_factory=dict)
+    lacks: str = ""
+    problem: str = ""
+
+
+@dataclass(frozen=True)
+class Observations:
+    environment: Environment
+    versions: dict[str, str]
+    by_question: dict[str, Observation]
+
+
+def _read(stem: Path, failure: str) -> Observation:
+    file = stem.with_suffix(".json")
+    if not file.exists():
+        return Observation(problem=f"the process ended before this experiment did: {failure}")
+    result = json.loads(file.read_bytes())
+    trials = {
+        function: Trial(**fields, evidence=Evidence(read_log(stem.with_suffix(f".{function}"))))
+        for function, fields in result.pop("trials", {}).items()
+    }
+    return Observation(trials, **result)
+
+
+def observe(environment: Environment, questions: Sequence[Question]) -> Observations:
+    """Raises `ProbeError` if the environment cannot even import scikit-learn."""
+    with tempfile.TemporaryDirectory(prefix="split-probe-") as folder:
+        words = [folder, *(f"{question.module}={question.needs}" for question in questions)]
+        versions, failure = Path(folder, f"{_runner.VERSIONS}.json"), "it gave no reason"
+        # The runner redirects standard output, which threads would share.
+        if environment.is_own and threading.current_thread() is threading.main_thread():
+            _runner.main(words)
+        else:
+            try:
+                environment.call("questions.experiments._runner", *words)
+            except ProbeError as error:
+                if not versions.exists():
+                    raise
+                failure = str(error)
+        if not versions.exists():
+            raise ProbeError(f"{environment.python} did not run the experiments: is it a Python?")
+        found = {q.id: _read(Path(folder, q.module), failure) for q in questions}
+        return Observations(environment, json.loads(versions.read_bytes()), found)

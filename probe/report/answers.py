@@ -1,0 +1,159 @@
+"""Shows the answers of `probe ask`, in a terminal and as JSON."""
+
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from rich.columns import Columns
+from rich.console import Console, Group, RenderableType
+from rich.text import Text
+
+from probe.analysis.runs import Run
+from probe.questions.answers import Answer
+from probe.questions.observing import Trial
+from probe.questions.table import AnswerTable
+from probe.report.outline import environment_line
+from probe.report.releases import folded_table, plain_table
+from probe.report.results import evidence_result
+from probe.report.terminal import Trimmed, _labelled, candidate_map, plain, verdict_text
+
+_STYLES = {"yes": "bold green", "no": "bold red", "n/a": "dim", "unknown": "bold yellow"}
+
+
+def _prose(markdown: str, style: str = "") -> Text:
+    return plain(markdown.replace("`", ""), style)
+
+
+def comparison_line(answer: Answer) -> str:
+    if answer.comparison is None:
+        return ""
+    found = answer.comparison
+    origin = "measured just now" if found.live else "from the shipped table"
+    changed = ", ".join(found.changed) or f"none of {len(found.before)}"
+    return f"changed since {found.release} ({origin}): {changed}"
+
+
+def _notes(answer: Answer) -> str:
+    changed = answer.comparison.changed if answer.comparison else []
+    return "; ".join(filter(None, (answer.reason, ", ".join(changed), answer.contradiction)))
+
+
+def _map(run: Run, title: str) -> RenderableType:
+    return Group(plain(title, "bold"), verdict_text(run.verdict), candidate_map(run))
+
+
+def _evidence(trial: Trial, control: Trial | None, mapped: bool) -> Iterator[RenderableType]:
+    runs = trial.evidence.runs
+    if not mapped or any(run.candidates < 2 for run in runs):
+        yield from (plain(line) for line in trial.printed.splitlines())
+        return
+    maps = [_map(run, run.name) for run in runs]
+    maps += [_map(run, "Control") for run in (control.evidence.runs[:1] if control else ())]
+    yield Columns(maps, padding=(1, 4))
+    yield Text("Equal letters in one map are equal training and test rows.", "dim")
+
+
+def _facts(answer: Answer, table: AnswerTable) -> Iterator[tuple[str, str]]:
+    if answer.trial and answer.question.recorder and answer.trial.evidence.runs:
+        run = answer.trial.evidence.runs[0]
+        unseeded = " with no seed" if run.splitter.seed == "none" else ""
+        yield "splitter", f"{run.splitter.text}{unseeded}, on {run.table.rows:,} rows"
+    yield "compared", comparison_line(answer)
+    if answer.control:
+        other_way = "yes" if answer.control.value else "no"
+        yield "control", f"{answer.control.description}: {other_way}"
+    if answer.explanation:
+        yield "why", answer.explanation.why
+        yield "advice", answer.explanation.advice
+    ranges = table.ranges(answer.question.id)
+    yield "on record", "; ".join(f"{word} on {releases}" for word, releases in ranges.items())
+
+
+def _one_answer(answer: Answer, table: AnswerTable) -> Iterator[RenderableType]:
+    yield _prose(answer.question.text, "bold")
+    said = answer.explanation.answer if answer.explanation else answer.reason
+    yield Text.assemble((answer.word.upper(), _STYLES[answer.word]), "  ", _prose(said))
+    if answer.contradiction:
+        yield plain(f"This is unexpected: {answer.contradiction}.", "bold yellow")
+    yield _where(answer)
+    if answer.trial and answer.control:
+        yield ""
+        yield from _evidence(answer.trial, answer.control, bool(answer.question.recorder))
+    yield ""
+    yield _labelled([(label, _prose(text)) for label, text in _facts(answer, table) if text])
+
+
+def _where(answer: Answer) -> Text:
+    where = "built by --sklearn" if answer.choice.release else answer.choice.label
+    return plain(f"{environment_line(answer.versions)} ({where})")
+
+
+def _word(answer: Answer) -> Text:
+    return Text(answer.word, _STYLES[answer.word])
+
+
+def _one_environment(answers: Sequence[Answer]) -> Iterator[RenderableType]:
+    yield _where(answers[0])
+    yield ""
+    rows = []
+    for answer in answers:
+        note = [plain(f"({_notes(answer)})", "yellow")] if _notes(answer) else []
+        text = Text(" ").join([_prose(answer.question.text), *note])
+        rows.append((answer.question.id, _word(answer), text))
+    yield plain_table(("id", "answer", "question"), rows)
+
+
+def _one_question(answers: Sequence[Answer]) -> Iterator[RenderableType]:
+    question = answers[0].question
+    yield Text.assemble(_prose(question.text, "bold"), (f" ({question.id})", "dim"))
+    with_notes = any(map(_notes, answers))
+    with_versions = any(not answer.choice.release for answer in answers)
+    rows = []
+    for answer in answers:
+        cells: list[str | Text] = [_word(answer)]
+        if with_versions:
+            cells.append("" if answer.choice.release else answer.release)
+        rows.append((answer.choice, [*cells, _notes(answer)] if with_notes else cells))
+    headings = ["answer"] + ["scikit-learn"] * with_versions + ["note"] * with_notes
+    yield folded_table(headings, rows)
+
+
+def print_answers(console: Console, answers: Sequence[Answer], table: AnswerTable) -> None:
+    """The evidence for a lone answer, and tables for more."""
+    questions = dict.fromkeys(answer.question for answer in answers)
+    if len(answers) == 1:
+        blocks = [_one_answer(answers[0], table)]
+    elif len(answers) == len(questions):
+        blocks = [_one_environment(answers)]
+    else:
+        blocks = [_one_question([a for a in answers if a.question is q]) for q in questions]
+    for place, block in enumerate(blocks):
+        console.print(Trimmed(Group(*[""] * bool(place), *block)))
+
+
+def _trial_result(trial: Trial) -> dict[str, Any]:
+    result = evidence_result(trial.evidence)
+    return {"runs": result["runs"], "findings": result["findings"], "printed": trial.printed}
+
+
+def answer_result(answer: Answer) -> dict[str, Any]:
+    """One entry of `--json`. The control is apart, since what it finds is there on purpose."""
+    asked_for = {"sklearn": answer.choice.release} if answer.choice.release else {}
+    result: dict[str, Any] = {
+        "environment": answer.versions or asked_for,
+        "label": answer.choice.label,
+        "question": answer.question.id,
+        "answer": answer.word,
+        "reason": answer.reason,
+        "contradiction": answer.contradiction,
+        **(_trial_result(answer.trial) if answer.trial else {"runs": [], "findings": []}),
+    }
+    if answer.control:
+        result["control"] = {
+            "description": answer.control.description,
+            "answer": "yes" if answer.control.value else "no",
+            **_trial_result(answer.control),
+        }
+    if answer.comparison:
+        result["compared_with"] = answer.comparison.release
+        result["changed"] = answer.comparison.changed
+    return result
