@@ -10,7 +10,6 @@ from probe.report.text import printable
 from probe.source.definitions import (
     Definition,
     Excerpt,
-    Function,
     Scope,
     is_prose,
     last_line,
@@ -18,7 +17,7 @@ from probe.source.definitions import (
 )
 from probe.source.links import link_to
 from probe.source.lookup import Codebase, Found
-from probe.source.outline import Section, outline
+from probe.source.outline import Method, Section, outline
 from probe.source.resolver import Opaque
 from probe.source.statements import pick, statements_of
 
@@ -137,7 +136,7 @@ def _outline(sections: Sequence[Section], docstrings: bool, colour: bool) -> Ite
     if is_prose(cls.node.body[0]):
         header = header._replace(last=last_line(cls.node.body[0]))
     rows = numbered_lines(header, docstrings=docstrings)
-    rows += [(_def_line(method), f"    {_signature(method)}") for method in own]
+    rows += [(method.line, f"    {_signature(method)}") for method in own]
     yield _listing(rows, colour)
     for base, methods in inherited:
         yield Text()
@@ -150,12 +149,7 @@ def _outline(sections: Sequence[Section], docstrings: bool, colour: bool) -> Ite
         yield Text(textwrap.fill(names, 80, initial_indent="    ", subsequent_indent="    "))
 
 
-def _def_line(method: Definition) -> int:
-    assert isinstance(method.node, Function)
-    return method.node.lineno
-
-
-def _signature(method: Definition) -> str:
-    assert isinstance(method.node, Function)
-    arguments = textwrap.shorten(ast.unparse(method.node.args), 68 - min(len(method.name), 40))
-    return printable(f"def {method.name}({arguments.replace('[...]', '...')})")
+def _signature(method: Method) -> str:
+    room = 68 - min(len(method.name), 40)
+    arguments = textwrap.shorten(ast.unparse(method.function.args), room, placeholder=" ...")
+    return printable(f"def {method.name}({arguments})")

@@ -7,11 +7,17 @@ from probe.source.definitions import Definition, Function, own_statements
 from probe.source.resolver import OBJECT, Base, Resolver
 
 
+class Method(NamedTuple):
+    name: str
+    line: int  # In the class, also when it only gives a function from elsewhere a name.
+    function: Function
+
+
 class Section(NamedTuple):
     """The methods that one class of the resolution order supplies, and no earlier one overrides."""
 
     cls: Base
-    methods: list[Definition]
+    methods: list[Method]
 
 
 def outline(resolver: Resolver, cls: Definition) -> list[Section]:
@@ -20,12 +26,15 @@ def outline(resolver: Resolver, cls: Definition) -> list[Section]:
     for base in resolver.method_order(cls):
         methods = []
         if isinstance(base, Definition):
-            names = [name for node in own_statements(base.node) for name in names_defined(node)]
-            for name in dict.fromkeys(names):
+            lines = {n: s.lineno for s in own_statements(base.node) for n in names_defined(s)}
+            for name, line in lines.items():
                 bound = None if name in taken else resolver.bound_in(base, name)
                 if isinstance(bound, Definition) and isinstance(bound.node, Function):
-                    methods.append(bound._replace(name=name))
-            taken.update(names)
+                    written_here = bound.parent == base and bound.name == name
+                    methods.append(
+                        Method(name, bound.node.lineno if written_here else line, bound.node)
+                    )
+            taken.update(lines)
         if base != OBJECT:
             sections.append(Section(base, methods))
     return sections

@@ -117,7 +117,7 @@ class Resolver:
             return self._imported_from(scope.module, node, name)
         elif name in names_defined(node):
             if isinstance(node, ast.Assign | ast.AnnAssign) and node.value:
-                meant = self._evaluate(scope, node.value, node.lineno)
+                meant = self._evaluate(scope, _undecorated(node.value), node.lineno)
                 if meant and not (isinstance(meant, Definition) and meant.kind == "value"):
                     return meant
             return Definition(scope.module, node, name, scope)
@@ -154,6 +154,14 @@ class Resolver:
         if isinstance(getattr(builtins, expression.id, None), type):
             return Opaque("builtins", expression.id, compiled=True)
         return None
+
+
+def _undecorated(value: ast.expr) -> ast.expr:
+    """`path = staticmethod(enet_path)` means `enet_path`."""
+    match value:
+        case ast.Call(ast.Name("staticmethod" | "classmethod" | "property"), [function, *_]):
+            return function
+    return value
 
 
 def _merge(cls: Definition, orders: list[list[Base]]) -> list[Base]:
