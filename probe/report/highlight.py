@@ -1,34 +1,57 @@
-"""Colours Python code with the terminal's own palette, which suits light and dark alike."""
+"""Colours Python code with the terminal's own palette, which suits light and dark alike.
 
-from collections.abc import Sequence
+Loading the Pygments lexer behind rich.syntax would add a third to the time of `probe source`.
+"""
 
-from pygments.lexers.python import PythonLexer  # type: ignore[import-untyped]
-from pygments.token import Token  # type: ignore[import-untyped]
+import builtins
+import keyword
+import re
+from collections.abc import Iterator, Sequence
+
 from rich.text import Text
 
-# rich.syntax would do this too, but importing it takes longer than the lookup that it shows.
-_STYLES = (
-    (Token.Comment, "dim"),
-    (Token.Keyword, "blue"),
-    (Token.Operator.Word, "blue"),
-    (Token.Name.Function, "bold green"),
-    (Token.Name.Class, "bold green"),
-    (Token.Name.Decorator, "magenta"),
-    (Token.Name.Builtin, "cyan"),
-    (Token.Number, "cyan"),
-    (Token.String, "yellow"),
+_TOKEN = re.compile(
+    "|".join(
+        [
+            r"(?P<comment>#.*)",
+            r"""(?P<string>[rbfuRBFU]{0,2}(?P<quote>'''|"{3}|'|")(?s:\\.|[^\\])*?(?P=quote))""",
+            r"(?P<decorator>^[ \t]*@[\w.]+)",
+            r"(?P<defined>(?:(?<=\bdef )|(?<=\bclass ))\w+)",
+            r"(?P<number>\d[\w.]*)",
+            r"(?P<word>\.?\w+)",  # With its dot, so that `X.sum` is not taken for the built-in.
+        ]
+    ),
+    re.MULTILINE,
+)
+_KIND_STYLES = {
+    "comment": "dim",
+    "string": "yellow",
+    "decorator": "magenta",
+    "defined": "bold green",
+    "number": "cyan",
+}
+_WORD_STYLES = dict.fromkeys([*dir(builtins), "self"], "cyan") | dict.fromkeys(
+    keyword.kwlist, "blue"
 )
 
 
 def highlighted(rows: Sequence[tuple[str, str]]) -> Text:
     """Each row is a gutter and a line of code."""
     gutters = (gutter for gutter, _ in rows)
-    listing = Text.assemble((next(gutters), "dim"))
-    code = "\n".join(line for _, line in rows)
-    for _, kind, token in PythonLexer().get_tokens_unprocessed(code):
-        style = next((style for family, style in _STYLES if kind in family), None)
-        first, *following = token.split("\n")
+    listing = Text.assemble((next(gutters, ""), "dim"))
+    for piece, style in _pieces("\n".join(line for _, line in rows)):
+        first, *following = piece.split("\n")
         listing.append(first, style)
-        for piece in following:
-            listing.append("\n").append(next(gutters), "dim").append(piece, style)
+        for line in following:
+            listing.append("\n").append(next(gutters, ""), "dim").append(line, style)
     return listing
+
+
+def _pieces(code: str) -> Iterator[tuple[str, str | None]]:
+    done = 0
+    for token in _TOKEN.finditer(code):
+        if style := _KIND_STYLES.get(token.lastgroup or "") or _WORD_STYLES.get(token[0]):
+            yield code[done : token.start()], None
+            yield token[0], style
+            done = token.end()
+    yield code[done:], None

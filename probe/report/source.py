@@ -3,9 +3,11 @@
 import ast
 import textwrap
 from collections.abc import Iterator, Sequence
+from itertools import takewhile
 
 from rich.text import Text
 
+from probe.report.highlight import highlighted
 from probe.report.text import printable
 from probe.source.definitions import (
     Definition,
@@ -59,18 +61,14 @@ def plain_listing(excerpt: Excerpt, *, docstrings: bool = False) -> str:
 
 
 def code_listing(excerpt: Excerpt, *, docstrings: bool = False, colour: bool = True) -> Text:
-    """Highlighted code beside its true line numbers. Without `colour` no lexer is loaded."""
+    """Highlighted code beside its true line numbers."""
     return _listing(numbered_lines(excerpt, docstrings=docstrings), colour)
 
 
 def _listing(numbered: Sequence[tuple[int, str]], colour: bool) -> Text:
     width = len(str(max(number for number, _ in numbered)))
-    rows = [(f"{number:{width}}  ", line) for number, line in numbered]
-    if not colour:
-        return Text("\n".join((gutter + line).rstrip() for gutter, line in rows))
-    from probe.report.highlight import highlighted
-
-    return highlighted(rows)
+    rows = [(f"{number:{width}}" + ("  " if line else ""), line) for number, line in numbered]
+    return highlighted(rows) if colour else Text("\n".join(map("".join, rows)))
 
 
 def describe(
@@ -101,10 +99,9 @@ def describe(
 def _notes(codebase: Codebase, found: Found) -> Iterator[str]:
     definition, owner, parent = found.definition, found.owner, found.definition.parent
     if owner and parent and owner.kind == "class" and parent != owner:
-        order = codebase.resolver.method_order(owner)
-        if parent in order:
+        if parent in codebase.resolver.ancestry(owner):
             yield f"{owner.name} inherits it from {parent.name}."
-            for base in order[: order.index(parent)]:
+            for base in takewhile(lambda cls: cls != parent, codebase.resolver.ancestry(owner)):
                 if isinstance(base, Opaque) and base.module != "builtins":
                     yield f"{base.full_name} comes first and may override it, but cannot be read."
     if (

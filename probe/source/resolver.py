@@ -3,6 +3,7 @@
 import ast
 import builtins
 import sys
+from collections.abc import Iterator
 from typing import NamedTuple
 
 from probe.errors import ProbeError
@@ -51,7 +52,7 @@ class Resolver:
         if isinstance(owner, Module):
             bound = self.bound_in(Definition.of_module(owner), name)
             return bound or (self.module(f"{owner.name}.{name}") if owner.is_package else None)
-        for scope in self.method_order(owner) if owner.kind == "class" else [owner]:
+        for scope in self.ancestry(owner) if owner.kind == "class" else [owner]:
             if isinstance(scope, Definition):
                 if bound := self.bound_in(scope, name):
                     return bound
@@ -107,6 +108,18 @@ class Resolver:
             orders = [self.method_order(base) for base in bases]
             self._orders[cls.node] = [cls, *_merge(cls, [*orders, bases])]
         return self._orders[cls.node]
+
+    def ancestry(self, cls: Base) -> Iterator[Base]:
+        """`method_order`, but a reader who stops early spares parsing the remoter bases."""
+        chain = [cls]
+        yield cls
+        while isinstance(cls, Definition):
+            first, *others = self.bases(cls)
+            if others or first in chain:
+                break
+            chain.append(cls := first)
+            yield cls
+        yield from self.method_order(cls)[1:]
 
     def _bound_by(self, scope: Definition, node: ast.stmt, name: str) -> Target | None:
         if isinstance(node, ast.Import):

@@ -11,6 +11,7 @@ import pytest
 import sklearn
 
 from probe.errors import ProbeError
+from probe.report.highlight import highlighted
 from probe.report.source import code_listing, describe, plain_listing
 from probe.source.installed import codebase_on
 from probe.source.links import link_to
@@ -76,8 +77,22 @@ def test_folding_hides_no_code(package):
 def test_colour_changes_no_text(installed):
     excerpt = installed.find("BaseSearchCV.fit").excerpt
     coloured, plain = code_listing(excerpt), code_listing(excerpt, colour=False)
-    assert [line.rstrip() for line in coloured.plain.split("\n")] == plain.plain.split("\n")
-    assert len({span.style for span in coloured.spans}) > 3
+    assert coloured.plain == plain.plain
+
+
+def test_highlighting_tells_code_from_strings_and_comments():
+    lines = ["def f():  # it's", r'''    return X.sum("#\"if"), len("""a''', 'for""")']
+    text = highlighted([("", line) for line in lines])
+    assert [(text.plain[span.start : span.end], span.style) for span in text.spans] == [
+        ("def", "blue"),
+        ("f", "bold green"),
+        ("# it's", "dim"),
+        ("return", "blue"),
+        ('"#\\"if"', "yellow"),
+        ("len", "cyan"),
+        ('"""a', "yellow"),
+        ('for"""', "yellow"),
+    ]
 
 
 @pytest.fixture
