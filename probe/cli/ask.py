@@ -75,13 +75,12 @@ def run(args: argparse.Namespace) -> int:
     outcomes = observe_chosen(args, questions)
 
     from probe.questions.answers import conclude
-    from probe.questions.table import shipped_table, version_order
+    from probe.questions.table import shipped_table
     from probe.report.answers import answer_result, print_answers
     from probe.report.console import make_console
     from probe.report.results import write_results
 
     answers = conclude(outcomes, questions, shipped_table())
-    answers.sort(key=lambda answer: version_order(answer.release))
     if args.json != "-":
         print_answers(make_console(), answers, shipped_table())
     if args.json:

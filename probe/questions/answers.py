@@ -8,7 +8,7 @@ from probe.environments.selection import Choice, Outcome
 from probe.questions.catalogue import Explanation, Question
 from probe.questions.crosscheck import disagreement
 from probe.questions.observing import Fingerprints, Observation, Observations, Trial
-from probe.questions.table import AnswerTable, release_before
+from probe.questions.table import AnswerTable, release_before, version_order
 
 _CONTROLS = {"control_yes": True, "control_no": False}
 
@@ -50,7 +50,7 @@ class Answer:
 
 
 def changes(before: Fingerprints, after: Fingerprints) -> list[str]:
-    return [name for name in after if before.get(name, after[name]) != after[name]]
+    return [name for name in before if after.get(name, before[name]) != before[name]]
 
 
 def _doubt(question: Question, trials: dict[str, Trial]) -> str:
@@ -81,8 +81,7 @@ def _concluded(
     answer: Answer, seen: Observation, table: AnswerTable, live: dict[str, Fingerprints]
 ) -> Answer:
     if seen.lacks:
-        missing = seen.lacks.replace(":", ".")
-        return replace(answer, word="n/a", reason=f"this release has no {missing}")
+        return replace(answer, word="n/a", reason=seen.lacks)
     trial = seen.trials.get("experiment")
     answer = replace(
         answer, trial=trial, reason=seen.problem or _doubt(answer.question, seen.trials)
@@ -125,7 +124,7 @@ def measured_fingerprints(
 def conclude(
     outcomes: Sequence[Outcome[Observations]], questions: Sequence[Question], table: AnswerTable
 ) -> list[Answer]:
-    """One answer for each environment and question, in that order."""
+    """One answer for each environment and question, oldest release first."""
     live = {question: measured_fingerprints(outcomes, question) for question in questions}
     answers = []
     for outcome in outcomes:
@@ -137,4 +136,4 @@ def conclude(
             seen = outcome.value.by_question[question.id]
             answer = _concluded(answer, seen, table, live[question])
             answers.append(replace(answer, contradiction=_contradiction(answer, table)))
-    return answers
+    return sorted(answers, key=lambda answer: version_order(answer.release))

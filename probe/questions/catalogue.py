@@ -84,7 +84,7 @@ def read_question(path: Path) -> Question:
 def question_files() -> dict[str, Path]:
     """By id, with the main question first."""
     files = {path.stem.replace("_", "-"): path for path in EXPERIMENTS.glob("[a-z]*.py")}
-    return dict(sorted(files.items(), key=lambda item: (MAIN_QUESTION not in item[0], item[0])))
+    return dict(sorted(files.items(), key=lambda item: (item[0] != MAIN_QUESTION, item[0])))
 
 
 def all_questions() -> list[Question]:

@@ -9,6 +9,7 @@ from pathlib import Path
 from packaging.version import InvalidVersion, Version
 
 from probe.environments.releases import describe_versions
+from probe.errors import ProbeError
 
 SHIPPED = Path(__file__).with_name("answers.json")
 
@@ -36,6 +37,13 @@ class AnswerTable:
     fingerprints: dict[str, dict[str, dict[str, str]]]
     """By question and release, for the questions that compare a release with the one before."""
 
+    @classmethod
+    def read(cls, path: Path) -> "AnswerTable":
+        try:
+            return cls(**json.loads(path.read_bytes()))
+        except (TypeError, ValueError):
+            raise ProbeError(f"{path} is not a table of answers") from None
+
     def ranges(self, question: str) -> dict[str, str]:
         """For each answer that occurs, the releases that gave it, as text."""
         answers = self.answers.get(question, {})
@@ -51,4 +59,4 @@ class AnswerTable:
 
 @functools.cache
 def shipped_table() -> AnswerTable:
-    return AnswerTable(**json.loads(SHIPPED.read_bytes()))
+    return AnswerTable.read(SHIPPED)

@@ -23,6 +23,10 @@ def _prose(markdown: str, style: str = "") -> Text:
     return plain(markdown.replace("`", ""), style)
 
 
+def ranges_line(ranges: dict[str, str]) -> str:
+    return "; ".join(f"{word} on {releases}" for word, releases in ranges.items())
+
+
 def comparison_line(answer: Answer) -> str:
     if answer.comparison is None:
         return ""
@@ -64,8 +68,7 @@ def _facts(answer: Answer, table: AnswerTable) -> Iterator[tuple[str, str]]:
     if answer.explanation:
         yield "why", answer.explanation.why
         yield "advice", answer.explanation.advice
-    ranges = table.ranges(answer.question.id)
-    yield "on record", "; ".join(f"{word} on {releases}" for word, releases in ranges.items())
+    yield "on record", ranges_line(table.ranges(answer.question.id))
 
 
 def _one_answer(answer: Answer, table: AnswerTable) -> Iterator[RenderableType]:

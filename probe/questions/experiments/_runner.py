@@ -69,8 +69,10 @@ def _trial(module: ModuleType, function: str, stem: str) -> Dict[str, Any]:
 
 def _observe(name: str, feature: str, stem: str) -> Dict[str, Any]:
     if feature and not _has_feature(feature):
-        return {"lacks": feature}
+        return {"lacks": "this release has no " + feature.replace(":", ".")}
     module = importlib.import_module("." + name, __package__)
+    if hasattr(module, "not_applicable") and module.not_applicable():
+        return {"lacks": module.not_applicable.__doc__}
     trials = {"experiment": _trial(module, "experiment", stem)}
     # Only the control that must come out the other way; both, while the answer is still open.
     for control, same_way in (("control_no", False), ("control_yes", True)):

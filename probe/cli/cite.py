@@ -1,0 +1,83 @@
+"""Print a Markdown answer, ready to paste: to a question of `probe ask --list`, which is measured
+now, or about a saved recording."""
+
+import argparse
+import os
+import sys
+
+from probe.cli import ask, reporting
+from probe.cli.environment_options import add_environment_options
+from probe.cli.status import Status
+from probe.errors import ProbeError
+from probe.questions.catalogue import find_questions, question_files, suggestions
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("subject", nargs="+", metavar="QUESTION|FILE", help="an id, or a recording")
+    parser.add_argument("--short", action="store_true", help="fit a comment of 600 characters")
+    add_environment_options(parser)
+    parser.set_defaults(strict=False, ignore=())  # A recording's status is that of `probe show`.
+
+
+def _print(markdown: str) -> None:
+    # Not through rich, which would wrap the lines.
+    encoding = sys.stdout.encoding or "utf-8"
+    print(markdown.encode(encoding, "replace").decode(encoding))
+
+
+def _cite_question(name: str, args: argparse.Namespace) -> Status:
+    questions = find_questions([name])
+    outcomes = ask.observe_chosen(args, questions)
+
+    from probe.questions.answers import conclude
+    from probe.questions.places import deciding_lines
+    from probe.questions.table import shipped_table
+    from probe.report.citation import citation, short_citation
+    from probe.report.text import printable
+    from probe.source.installed import codebase_on
+
+    table = shipped_table()
+    answers = conclude(outcomes, questions, table)
+    for answer in answers:
+        if answer.word == "unknown":
+            problem = printable(f"{answer.choice.label}: {answer.reason}")
+            print(f"probe: no answer to cite from {problem}", file=sys.stderr)
+    if citable := [answer for answer in answers if answer.word != "unknown"]:
+        # The newest release that the question applies to speaks for the rest.
+        lead = max(reversed(citable), key=lambda answer: answer.word != "n/a")
+        found = next(outcome.value for outcome in outcomes if outcome.choice is lead.choice)
+        assert found
+        lines = deciding_lines(lead, codebase_on(found.environment.search_paths()))
+        others = [answer for answer in answers if answer is not lead]
+        if args.short:
+            _print(short_citation(lead, lines, table))
+        else:
+            _print(citation(lead, others, lines, table))
+    return ask.status_of(answers)
+
+
+def _cite_recording(path: str, args: argparse.Namespace) -> Status:
+    if args.python or args.sklearn is not None or args.extra_packages:
+        raise ProbeError("a recording names its own versions: leave out --python and --sklearn")
+    from probe.analysis.evidence import Evidence
+    from probe.capture.loading import read_log
+    from probe.report.recording_citation import hide_paths, recording_citation
+
+    log = read_log(path)
+    hide_paths(log)
+    evidence = Evidence(log)
+    _print(recording_citation(evidence, short=args.short))
+    return reporting.status_of(evidence, args)
+
+
+def run(args: argparse.Namespace) -> int:
+    subject = " ".join(args.subject)
+    if subject in question_files():
+        return _cite_question(subject, args)
+    if os.path.exists(subject):
+        return _cite_recording(subject, args)
+    if all(word in question_files() for word in args.subject):
+        raise ProbeError("cite takes one question at a time")
+    raise ProbeError(
+        f"{subject[:80]!r} is neither a file nor a question's id.\n{suggestions(subject)}"
+    )

@@ -1,0 +1,30 @@
+"""Finds the lines of scikit-learn that decide an answer."""
+
+import contextlib
+from typing import NamedTuple
+
+from probe.errors import ProbeError
+from probe.questions.answers import Answer
+from probe.source.links import link_to
+from probe.source.lookup import Codebase
+from probe.source.statements import pick
+
+
+class DecidingLines(NamedTuple):
+    name: str
+    url: str | None
+    why_no_link: str
+
+
+def deciding_lines(answer: Answer, codebase: Codebase) -> DecidingLines | None:
+    """None if the release has none of the question's places, as after a rewrite."""
+    changed = answer.comparison.changed if answer.comparison else []
+    for place in answer.question.places:
+        symbol = (
+            place.symbol.replace("{changed}", changed[0].split()[0]) if changed else place.symbol
+        )
+        with contextlib.suppress(ProbeError):
+            definition = codebase.find(symbol)
+            link = link_to(pick(definition, place.pattern)[0])
+            return DecidingLines(definition.qualname, link.url, link.why_not)
+    return None
