@@ -18,7 +18,7 @@ def _is_own_loop(call: Call) -> bool:
 def _candidate_calls(search: Search, calls: list[Call]) -> list[Call]:
     """The calls in which `search` evaluates its candidates. The others are runs of their own."""
     chosen = [call for call in calls if _is_own_loop(call)]
-    chosen = chosen or [call for call in calls if call.kind != "curve"]
+    chosen = chosen or [call for call in calls if call.kind not in ("curve", "holdout")]
     settings = {repr((c.model_name, c.model, c.table and c.table.digest)) for c in chosen}
     repeats_one_model = len(chosen) > 1 and len(settings) == 1 and not _is_own_loop(chosen[0])
     return [] if repeats_one_model and not search.is_search else chosen

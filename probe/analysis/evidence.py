@@ -39,9 +39,13 @@ class Evidence:
     def __getstate__(self) -> dict[str, object]:
         return {"log": self.log, "live": False, "_settled": None}
 
+    def _catch_up(self) -> None:
+        """Where whoever fills a live log can bring it up to date."""
+
     @property
     def _conclusions(self) -> _Conclusions:
         if self.live:
+            self._catch_up()
             return _Conclusions(self.log)
         self._settled = self._settled or _Conclusions(self.log)
         return self._settled

@@ -45,8 +45,10 @@ Key = Callable[[Sequence[Split]], tuple[bytes, ...]]
 
 
 def _first_unlike(candidates: Sequence[Candidate], key: Key) -> Pair | None:
-    baseline = key(candidates[0].folds)
-    return next(((candidates[0], c) for c in candidates if key(c.folds) != baseline), None)
+    first = candidates[0]
+    # Equal arrays are nearly always one object, and then nothing needs digesting.
+    others = (candidate for candidate in candidates if candidate.folds != first.folds)
+    return next(((first, other) for other in others if key(other.folds) != key(first.folds)), None)
 
 
 def _first_unlike_within(

@@ -12,6 +12,8 @@ from probe.capture.files import PathLike
 from probe.capture.indices import share
 from probe.capture.loading import read_log
 from probe.capture.log import Log, Table
+from probe.capture.scope import current
+from probe.capture.searches import settle_ended
 from probe.capture.session import capturing
 from probe.capture.storage import write_log
 from probe.capture.tables import describe_table, ranks
@@ -24,8 +26,13 @@ if TYPE_CHECKING:
 class Recording(Evidence):
     """The rows that each fit received, and what follows from them."""
 
+    def _catch_up(self) -> None:
+        if scope := current():
+            settle_ended(scope)
+
     def save(self, path: PathLike) -> None:
         """Write one file that `probe.load`, `probe show` and `probe diff` read."""
+        self._catch_up()
         write_log(self.log, path)
 
     def plot(self, ax: "Axes | None" = None, *, run: Run | None = None) -> "Axes":
@@ -47,6 +54,7 @@ class Recording(Evidence):
         return html_fragment(self._snapshot())
 
     def _snapshot(self) -> Evidence:
+        self._catch_up()
         return Evidence(self.log) if self.live else self
 
 

@@ -4,7 +4,7 @@ import functools
 import hashlib
 import numbers
 import struct
-from typing import Any, Iterator, List, Optional, Tuple
+from typing import Any, Iterator, List, Optional
 
 import numpy as np
 
@@ -40,7 +40,7 @@ def _number_bits(values: Array) -> Array:
 
 
 def _object_bits(value: Any) -> int:
-    if isinstance(value, (numbers.Real, np.bool_)):
+    if type(value) is not str and isinstance(value, (numbers.Real, np.bool_)):
         return int(struct.unpack("<Q", struct.pack("<d", float(value) + 0.0))[0])
     text = str(value)
     digest = hashlib.blake2b(text.encode("utf-8", "surrogatepass"), digest_size=8).digest()
@@ -73,7 +73,7 @@ def as_table(data: Any) -> Any:
     library = type(data).__module__.split(".")[0]
     if hasattr(data, "tocsr"):
         return data.tocsr()
-    if hasattr(data, "iloc") and hasattr(data, "values") and not hasattr(data, "compute"):
+    if hasattr(data, "iloc") and not hasattr(type(data), "compute"):
         frame = data.to_frame() if data.ndim == 1 else data
         kinds = set(frame.dtypes)
         only = kinds.pop() if len(kinds) == 1 else None
@@ -87,11 +87,9 @@ def as_table(data: Any) -> Any:
     return array.reshape(len(array), -1)
 
 
-def _dense_blocks(array: Array, columns: slice) -> Iterator[Tuple[slice, Array]]:
-    step = max(1, _CELLS_PER_CHUNK // max(1, array.shape[1]))
-    for start in range(0, len(array), step):
-        rows = slice(start, start + step)
-        yield rows, _scramble(_cell_bits(array[rows, columns]))
+def _row_blocks(rows: int, cells: int) -> Iterator[slice]:
+    step = max(1, _CELLS_PER_CHUNK * rows // max(1, cells))
+    return (slice(start, start + step) for start in range(0, rows, step))
 
 
 def row_digests(table: Any, columns: Optional[slice] = None) -> Array:
@@ -102,15 +100,18 @@ def row_digests(table: Any, columns: Optional[slice] = None) -> Array:
     if hasattr(table, "indptr"):
         chosen = np.zeros_like(weights)
         chosen[columns] = weights[columns]
-        totals = np.zeros(len(table.data) + 1, dtype=np.uint64)
-        np.cumsum(_scramble(_cell_bits(table.data)) * chosen[table.indices], out=totals[1:])
-        digests += np.diff(totals[table.indptr])
+        for rows in _row_blocks(len(digests), len(table.data)):
+            edges = table.indptr[rows.start : rows.stop + 1]
+            cells = slice(edges[0], edges[-1])
+            terms = _scramble(_cell_bits(table.data[cells])) * chosen[table.indices[cells]]
+            totals = np.concatenate([np.zeros(1, dtype=np.uint64), np.cumsum(terms)])
+            digests[rows] = np.diff(totals[edges - edges[0]])
     elif hasattr(table, "iloc"):
         for position in range(table.shape[1])[columns]:
             digests += _scramble(_series_bits(table.iloc[:, position])) * weights[position]
     else:
-        for rows, bits in _dense_blocks(table, columns):
-            digests[rows] = bits.dot(weights[columns])
+        for rows in _row_blocks(len(digests), table.size):
+            digests[rows] = _scramble(_cell_bits(table[rows, columns])).dot(weights[columns])
     return digests
 
 

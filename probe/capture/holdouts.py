@@ -6,6 +6,7 @@ from typing import Any
 from . import frames, indices
 from .log import Call, FitEntry, Splitter
 from .scope import Scope
+from .searches import notice_split
 from .tables import describe_table
 from .wording import seed_kind
 
@@ -19,8 +20,9 @@ def record_holdout(scope: Scope, frame: FrameType, data: Any, selector: Any) -> 
         f for f in frames.outward(frame.f_back) if "sklearn.utils" not in frames.module_of(f)
     )
     # A model's private split, as for early stopping, is not the user's holdout.
-    if scope.within or scope.search or frames.in_sklearn(caller):
+    if scope.within or frames.in_sklearn(caller):
         return
+    search = notice_split(scope, caller)
     stratify = names.get("stratify")
     y = stratify if stratify is not None else next(iter(names["arrays"][1:]), None)
     table = describe_table(scope.pool, data, y, classify=stratify is not None)
@@ -33,6 +35,7 @@ def record_holdout(scope: Scope, frame: FrameType, data: Any, selector: Any) -> 
     call = Call(
         name="train_test_split",
         kind="holdout",
+        search=search.entry.id if search else None,
         location=frames.user_location(frame),
         table=table,
         splitter=Splitter(text=text if stratify is None else "a stratified split", seed=seed),

@@ -9,7 +9,7 @@ from typing import Any, Callable, Iterator
 
 from . import frames
 from .scope import Scope, current
-from .searches import search_behind, searching
+from .searches import notice_split, search_behind, searching
 
 Function = Callable[..., Any]
 
@@ -131,11 +131,8 @@ def split(original: Function) -> Function:
         scope, caller = current(), sys._getframe(1)
         delegated = frames.in_sklearn(caller) or frames.is_ours(caller)
         if scope is not None and not delegated and "split" not in caller.f_code.co_name:
-            search = search_behind(scope, caller)
-            if search is not None and search.entry.is_search:
-                search.log(classify=bool(scope.checked_cv and scope.checked_cv[2]))
-            else:
-                scope.note_unseen(f"any fits in a hand-written loop over split(){_at(caller)}")
+            notice_split(scope, caller)
+            scope.note_unseen(f"any fits in a hand-written loop over split(){_at(caller)}")
         return original(*args, **kwargs)
 
     return hook
@@ -188,6 +185,9 @@ def process_start(original: Function) -> Function:
             starter = next((name for name in callers if name not in ours), "joblib")
             if starter not in ("joblib", "sklearn", "distributed"):
                 scope.note_unseen(f"processes that joblib did not start{_at(caller)}")
+                search = search_behind(scope, caller)
+                if search is not None:
+                    search.started_processes = True
         return original(self)
 
     return hook

@@ -48,6 +48,7 @@ class OpenSearch:
         self.splitters: List[Any] = []
         self.direct_batch: Any = None
         self.logged = False
+        self.started_processes = False
         self._lock = threading.Lock()
 
     @classmethod
@@ -87,6 +88,11 @@ class OpenSearch:
     def finish(self, completed: bool) -> None:
         if completed:
             self.entry.problem = None
+            # Every candidate that goes through `evaluate_candidates` is seen, wherever it runs.
+            if self.started_processes and not self.splitters:
+                self.entry.problem = "it started processes outside joblib, whose fits are not seen"
+                if self.entry.is_search:
+                    self.log()
             with contextlib.suppress(Exception):
                 self._read_results(vars(self.owner))
         self.owner = self.frame = self.direct_batch = None
@@ -167,6 +173,22 @@ def _fitting_frame(scope: Scope, start: FrameType) -> Optional[Tuple[FrameType, 
     return found
 
 
+def settle_ended(scope: Scope) -> None:
+    """Finish the searches whose frames have returned, and let go of their data."""
+    running = {id(each) for each in frames.outward(sys._getframe())}
+    for ended in [known for known in scope.stack_searches if id(known.frame) not in running]:
+        scope.stack_searches.remove(ended)
+        ended.settle()
+
+
+def notice_split(scope: Scope, caller: FrameType) -> Optional[OpenSearch]:
+    """A search that splits its data must appear in the log, even if none of its fits does."""
+    search = search_behind(scope, caller)
+    if search is not None and search.entry.is_search:
+        search.log(classify=bool(scope.checked_cv and scope.checked_cv[2]))
+    return search
+
+
 def search_behind(scope: Scope, start: FrameType) -> Optional[OpenSearch]:
     found = _fitting_frame(scope, start)
     if found is None or _is_same_search(scope, found[1]):
@@ -175,10 +197,7 @@ def search_behind(scope: Scope, start: FrameType) -> Optional[OpenSearch]:
     for known in scope.stack_searches:
         if known.frame is frame:
             return known
-    running = {id(each) for each in frames.outward(start)}
-    for ended in [known for known in scope.stack_searches if id(known.frame) not in running]:
-        scope.stack_searches.remove(ended)
-        ended.settle()  # Also lets go of its frame, and so of the data.
+    settle_ended(scope)
     code, values = frame.f_code, frame.f_locals
     arguments = code.co_varnames[1 : code.co_argcount + code.co_kwonlyargcount]
     names = {name: values.get(name) for name in arguments}

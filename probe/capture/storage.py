@@ -4,8 +4,6 @@ import json
 import zipfile
 from typing import Any, Dict, List
 
-import numpy as np
-
 from ..errors import RecordingFileError
 from .files import PathLike, written_whole
 from .log import Array, Entry, Log, Table
@@ -25,6 +23,8 @@ def _renumber(arrays: List[Array]) -> Dict[int, Array]:
     distinct = list({id(array): array for array in arrays}.values())
     if not distinct:
         return {}
+    import numpy as np  # Not at the top: a program's environment may lack it.
+
     _, first, codes = np.unique(np.concatenate(distinct), return_index=True, return_inverse=True)
     numbers = np.empty(len(first), dtype=np.int32)
     numbers[np.argsort(first)] = np.arange(len(first))

@@ -49,7 +49,9 @@ def _add_content(table: Table, pool: Pool, data: Any) -> None:
 def _add_targets(table: Table, pool: Pool, y: Any, classify: bool) -> None:
     cells = digests.as_table(y)
     if classify and cells.shape[1] == 1:
-        names, codes = np.unique(np.asarray(cells).ravel(), return_inverse=True)
+        labels = np.asarray(cells).ravel()
+        names = np.unique(labels)
+        codes = np.searchsorted(names, labels)  # Far quicker than `return_inverse` for few names.
         table.class_names = [shorten(str(name)) for name in names]
     else:
         codes = digests.row_digests(cells).astype(np.int32)

@@ -1,5 +1,7 @@
 """Tools beyond the searches, and searches beyond scikit-learn."""
 
+import multiprocessing
+
 import numpy as np
 import pytest
 from searches import HomeMade, as_journal, only, seeded, unseeded
@@ -113,6 +115,34 @@ def test_a_home_made_search_that_raises_is_unknown():
     with pytest.raises(Exception, match="estimator"), probe.record() as recording:
         HomeMade([*MODELS, None], 3).fit(X, y)
     assert only(recording.runs).verdict == "unknown"
+
+
+def test_a_home_made_search_is_judged_inside_the_block_too():
+    with probe.record() as recording:
+        HomeMade(MODELS, 3).fit(X, y)
+        assert only(recording.runs).verdict == "identical"
+
+
+@pytest.mark.filterwarnings("ignore:.*fork:DeprecationWarning")
+def test_a_search_that_starts_its_own_processes_is_unknown():
+    def spawn(X, y):
+        process = multiprocessing.Process(target=int)
+        process.start()
+        process.join()
+        return X, y
+
+    assert "outside joblib" in only(recorded(HomeMade(MODELS, 3, spawn).fit).runs).judgement.cause
+
+
+def test_a_models_private_split_is_not_the_holdout():
+    class StopsEarly(Spy):
+        def fit(self, X, y):
+            return super().fit(*train_test_split(X, y, random_state=0)[::2])
+
+    def work(X, y):
+        GridSearchCV(StopsEarly(), {"tag": [1, 2]}).fit(X, y).best_estimator_.fit(X, y)
+
+    assert recorded(work).findings == []
 
 
 def test_repeating_one_model_is_not_a_search():

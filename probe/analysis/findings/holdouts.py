@@ -112,11 +112,16 @@ def _seen_holdout(search: Run, ids: Array, splits: list[_SetAside]) -> Finding |
     return finding
 
 
+def _is_users_holdout(run: Run) -> bool:
+    """A split inside some object's `fit` is that object's own business."""
+    return run.kind == "holdout" and bool(run.fits) and run.calls[0].search is None
+
+
 def inferred_holdouts(roots: Sequence[Run]) -> Iterator[Finding]:
     splits = {
         place: _SetAside(run, run.table.row_ids)
         for place, run in enumerate(roots)
-        if run.kind == "holdout" and run.fits and run.table.row_ids is not None
+        if _is_users_holdout(run) and run.table.row_ids is not None
     }
     tuned_properly = set()
     for place, run in enumerate(roots):

@@ -1,0 +1,39 @@
+"""Measuring, and printing the results as Markdown."""
+
+import gc
+import time
+import tracemalloc
+
+
+def timed(work):
+    """The seconds that `work` takes, and its result."""
+    gc.collect()
+    start = time.perf_counter()
+    result = work()
+    return time.perf_counter() - start, result
+
+
+def best_times(works, *, rounds):
+    """The rivals take turns, so that a busy moment does not fall on one of them alone."""
+    turns = [{name: timed(work)[0] for name, work in works.items()} for _ in range(rounds)]
+    return {name: min(turn[name] for turn in turns) for name in works}
+
+
+def peak_megabytes(work):
+    gc.collect()
+    tracemalloc.start()
+    try:
+        work()
+        return tracemalloc.get_traced_memory()[1] / 1e6
+    finally:
+        tracemalloc.stop()
+
+
+def print_row(*cells):
+    print("| " + " | ".join(cells) + " |", flush=True)
+
+
+def print_table_head(*names):
+    print()
+    print_row(*names)
+    print_row(*["---"] * len(names))
