@@ -2,6 +2,7 @@
 scikit-learn; for another installed package, start with its name: joblib.Parallel.__call__."""
 
 import argparse
+import sys
 
 from rich.text import Text
 
@@ -39,6 +40,8 @@ def configure(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> int:
     parse_symbol(args.symbol)  # Refuse bad input before any download.
     check_patterns(args.match)
+    if args.extra_packages:
+        raise ProbeError("--with has no use here: probe source reads scikit-learn's wheel alone")
     console = make_console()
     choices = chosen(args)
     if len(choices) == 1:
@@ -57,7 +60,7 @@ def run(args: argparse.Namespace) -> int:
 
 
 def _describe(args: argparse.Namespace, choice: Choice, colour: bool) -> Text:
-    codebase = codebase_of(choice)
+    codebase = codebase_of(choice, lambda message: print(message, file=sys.stderr))
     try:
         found = codebase.look_up(args.symbol)
     except SymbolMissing as miss:

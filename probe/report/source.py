@@ -3,7 +3,6 @@
 import ast
 import textwrap
 from collections.abc import Iterator, Sequence
-from itertools import takewhile
 
 from rich.text import Text
 
@@ -99,11 +98,7 @@ def describe(
 def _notes(codebase: Codebase, found: Found) -> Iterator[str]:
     definition, owner, parent = found.definition, found.owner, found.definition.parent
     if owner and parent and owner.kind == "class" and parent != owner:
-        if parent in codebase.resolver.ancestry(owner):
-            yield f"{owner.name} inherits it from {parent.name}."
-            for base in takewhile(lambda cls: cls != parent, codebase.resolver.ancestry(owner)):
-                if isinstance(base, Opaque) and base.module != "builtins":
-                    yield f"{base.full_name} comes first and may override it, but cannot be read."
+        yield from _inheritance(codebase, owner, parent)
     if (
         parent
         and parent.kind == "class"
@@ -116,6 +111,16 @@ def _notes(codebase: Codebase, found: Found) -> Iterator[str]:
         more = len(others) - _MOST_NAMESAKES
         listed = ", ".join(others[:_MOST_NAMESAKES]) + (f" and {more} more" if more > 0 else "")
         yield f"Also named {definition.name}: {listed}."
+
+
+def _inheritance(codebase: Codebase, heir: Definition, supplier: Definition) -> list[str]:
+    caveats: list[str] = []
+    for base in codebase.resolver.ancestry(heir):
+        if base == supplier:
+            return [f"{heir.name} inherits it from {supplier.name}.", *caveats]
+        if isinstance(base, Opaque) and base.module != "builtins":
+            caveats.append(f"{base.full_name} comes first and may override it, but cannot be read.")
+    return []
 
 
 def _whereabouts(excerpt: Excerpt) -> list[Text]:

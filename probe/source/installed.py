@@ -1,7 +1,7 @@
 """The code of an environment or of a published release, ready for lookups."""
 
 import os
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from pathlib import Path
 
 from probe.environments.selection import Choice
@@ -20,10 +20,12 @@ def codebase_on(search_paths: Iterable[str | os.PathLike[str]]) -> Codebase:
     return Codebase(Files([*folders, *checkout]), home="sklearn", label=label)
 
 
-def codebase_of(choice: Choice) -> Codebase:
+def codebase_of(choice: Choice, announce: Callable[[str], None] | None = None) -> Codebase:
     """A release is read from its wheel, so no interpreter has to be able to run it."""
     if choice.release is None:
         return codebase_on(choice.prepare().search_paths())
-    from probe.environments.sources import release_source
+    from probe.environments.sources import has_source, release_source
 
+    if announce and not has_source(choice.release):
+        announce(f"Downloading the wheel of scikit-learn {choice.release} to read its source.")
     return codebase_on([release_source(choice.release)])

@@ -14,7 +14,7 @@ from probe.source.resolver import Opaque, Resolver, Target
 from probe.source.symbols import parse_symbol
 
 # Spares parsing every file that merely uses a name: `NAME = ...`, or an import of it.
-_TOP_LEVEL_BINDING = rb"^(?:(?:from|import) [^\n(]*|from [^\n(]*\([^)]*)?\b%s\b"
+_TOP_LEVEL_BINDING = rb"^(?:(?:from \S+ )?import (?:[^\n(]*|\([^)]*))?(?<![\w.])%s\b"
 _VENDORED = re.compile(r"\.(externals|_?vendor(ed)?)\.")
 
 
@@ -59,6 +59,8 @@ class Codebase:
         # A lone `random` or `tree` more likely means scikit-learn's than the top-level one.
         if top and len(names) > 1:
             yield top, names[1:]
+            if names[0] == self.home:
+                return
         if home:
             yield home, names
         if top and len(names) == 1:

@@ -72,7 +72,7 @@ def ambiguous(label: str, matches: Sequence[Definition]) -> SymbolAmbiguous:
 def no_python_source(files: Files, target: Opaque) -> NoPythonSource:
     if not target.compiled:
         return NoPythonSource(
-            f"that is {target.full_name}, and {target.module} is not here to read"
+            f"{target.full_name} is not here to read: it is not installed, or is made at run time"
         )
     message = f"{target.full_name} is compiled, so it has no Python source."
     if cython := files.cython_source(target.module):

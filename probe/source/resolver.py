@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from probe.errors import ProbeError
 from probe.source.bindings import by_precedence, names_defined, star_exports
-from probe.source.definitions import Definition
+from probe.source.definitions import Definition, own_statements
 from probe.source.files import Files, Module, Namespace
 
 
@@ -143,13 +143,27 @@ class Resolver:
         original = next((a.name for a in node.names if (a.asname or a.name) == name), None)
         if original is None and node.names[0].name != "*":
             return None
-        package = importer.path.split("/")[: -node.level] if node.level else []
-        source = self._imported(".".join([*package, *filter(None, [node.module])]))
+        source = self._source_of(importer, node)
         if original:
-            return self.attribute(source, original)
+            return self.attribute(source, original) or self._unwritten(source, original)
         if isinstance(source, Module) and star_exports(source.tree, name):
             return self.bound_in(Definition.of_module(source), name)
         return None
+
+    def _source_of(self, importer: Module, node: ast.ImportFrom) -> Target:
+        package = importer.path.split("/")[: -node.level] if node.level else []
+        return self._imported(".".join([*package, *filter(None, [node.module])]))
+
+    def _unwritten(self, source: Target, name: str) -> Opaque | None:
+        """A name that can be imported from `source`, although no statement there binds it."""
+        if not isinstance(source, Module):
+            return None
+        for node in own_statements(source.tree):
+            if isinstance(node, ast.ImportFrom) and node.names[0].name == "*":
+                starred = self._source_of(source, node)
+                if isinstance(starred, Opaque):
+                    return starred._replace(qualname=name)
+        return Opaque(source.name, name, compiled=False)
 
     def _evaluate(self, scope: Definition, expression: ast.expr, line: int) -> Target | None:
         if isinstance(expression, ast.Attribute):

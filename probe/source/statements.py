@@ -4,7 +4,9 @@ import ast
 import copy
 import re
 from collections.abc import Iterator, Sequence
-from typing import Any, NamedTuple
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
 
 from probe.errors import ProbeError
 from probe.source.definitions import BLOCKS, Definition, Excerpt, first_line, is_prose, last_line
@@ -17,7 +19,8 @@ class PatternMissed(ProbeError):
     """No statement of a definition holds the pattern."""
 
 
-class Statement(NamedTuple):
+@dataclass(eq=False)
+class Statement:
     """A simple statement, or one header (`for ...:`, `else:`) of a compound one."""
 
     node: ast.AST | None
@@ -26,7 +29,7 @@ class Statement(NamedTuple):
     header: Excerpt
     whole: Excerpt  # With the block that it governs.
 
-    @property
+    @cached_property
     def code(self) -> str:
         """The same text for any way of formatting the header."""
         if self.node is None:

@@ -125,6 +125,15 @@ def test_a_removed_definition(clone):
     assert story(clone) == [("add", Event.ALREADY_THERE), ("remove", Event.REMOVED)]
 
 
+def test_a_deprecated_copy_does_not_stand_in_for_a_removed_definition(clone):
+    copy = "warn('old', DeprecationWarning)\ndef search(): pass"
+    clone.commit("add", {"new.py": LOOP, "old.py": copy})
+    clone.commit("remove", {"new.py": "x = 1"})
+    clone.commit("drop the copy", {"old.py": None})
+    assert story(clone)[-1] == ("remove", Event.REMOVED)
+    assert story(clone, "old.search")[-1] == ("drop the copy", Event.REMOVED)
+
+
 def test_python_2_is_read_and_a_broken_commit_is_named(clone):
     old = "try:\n    print 'a', 0777\nexcept A, e:\n    raise B, 'c'\ndef search():\n    print "
     clone.commit("add", {"a.py": old + "1"})

@@ -75,6 +75,12 @@ def test_an_extension_with_no_cython_source_is_still_compiled(package):
         codebase.find("sklearn.a.g")
 
 
+def test_a_name_starred_from_an_extension_is_not_mistaken_for_a_namesake(package):
+    files = {"__init__.py": "from .a import f", "a.py": "from ._c import *", "_c.so": ""}
+    with pytest.raises(NoPythonSource, match=r"sklearn\._c\.f is compiled"):
+        package({**files, "other.py": "def f(): pass"}).find("sklearn.f")
+
+
 def test_nothing_is_imported(package):
     codebase = package({"__init__.py": "raise SystemExit\ndef f(): pass"})
     assert codebase.find("f").excerpt.first == 2

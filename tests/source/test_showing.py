@@ -172,6 +172,12 @@ def test_an_inherited_method_says_from_where(probe, installed):
     assert "inherits" not in probe("source", "GridSearchCV._run_search")[1]
 
 
+@pytest.mark.parametrize(("bases", "warned"), [("gone.Mixin, B", True), ("B, gone.Mixin", False)])
+def test_an_unreadable_base_that_comes_first_is_named(package, bases, warned):
+    codebase = package({"a.py": f"import gone\nclass B:\n def m(s): pass\nclass C({bases}): pass"})
+    assert ("gone.Mixin comes first" in describe(codebase, codebase.look_up("C.m")).plain) == warned
+
+
 def test_a_class_gets_an_outline(probe):
     own, inherited = probe("source", "GridSearchCV")[1].split("From BaseSearchCV")
     assert "class GridSearchCV(BaseSearchCV):" in own

@@ -1,3 +1,4 @@
+import json
 import os
 import re
 import signal
@@ -193,6 +194,32 @@ def test_a_debugger_or_coverage_tool_keeps_its_hook(probe, script):
     """
     status, output, _ = probe("trace", script(body))
     assert (status, tree(output)) == (0, [(1, 0, "Model.fit")])
+
+
+@pytest.mark.slow
+def test_coverage_measures_a_traced_script(probe, script):
+    body = """
+        import coverage
+        measuring = coverage.Coverage(data_file=None, config_file=False)
+        measuring.start()
+        Model().fit()
+        measuring.stop()
+        assert {4, 5} <= set(measuring.get_data().lines(__file__))
+    """
+    status, output, _ = probe("trace", script(body))
+    assert (status, tree(output)) == (0, [(1, 0, "Model.fit")])
+
+
+@pytest.mark.slow
+def test_a_notebook_and_a_module(probe, script, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    cells = [{"cell_type": "code", "source": code} for code in (TOYS, "Model().fit()")]
+    (tmp_path / "book.ipynb").write_text(json.dumps({"cells": cells}))
+    output = probe("trace", "book.ipynb")[1]
+    assert tree(output) == [(1, 0, "Model.fit")]
+    assert "book.ipynb, cell 1" in output
+    script("Model().fit()")
+    assert tree(probe("trace", "-m", "script")[1]) == [(1, 0, "Model.fit")]
 
 
 def test_a_profiler_that_came_first_is_not_displaced():

@@ -19,7 +19,8 @@ class Row(NamedTuple):
 
 def same_code(old: Code, new: Code) -> bool:
     return len(old) == len(new) and all(
-        (a.depth, a.code) == (b.depth, b.code) for a, b in zip(old, new, strict=True)
+        a.depth == b.depth and (a.header.lines == b.header.lines or a.code == b.code)
+        for a, b in zip(old, new, strict=True)
     )
 
 

@@ -1,6 +1,7 @@
 """Finds where a definition came from when its file did not have it in the commit before."""
 
 import contextlib
+import posixpath
 import re
 from collections.abc import Iterator
 from difflib import SequenceMatcher
@@ -59,12 +60,13 @@ def _candidates(
     paths = repository.altered_paths(parent, commit)
     outermost = definition.qualname.partition(".")[0]
     defines = re.compile(rb"(?:def|class) %s\b" % outermost.encode())
+    folder = posixpath.dirname(str(definition.module.file))
     for path in paths:
         before, after = repository.module(parent, path), repository.module(commit, path)
         if before is None or not (
             len(paths) <= MOST_FILES_PARSED_BLINDLY
             or path == str(definition.module.file)
-            or (defines.search(before.content) if outermost else after is None)
+            or (defines.search(before.content) if outermost else posixpath.dirname(path) == folder)
         ):
             continue
         with contextlib.suppress(UnreadableSource):

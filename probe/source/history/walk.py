@@ -1,9 +1,11 @@
 """Walks back through the commits that changed one definition."""
 
+import contextlib
 from collections.abc import Iterator, Sequence
 from enum import Enum
 from typing import NamedTuple
 
+from probe.source.bindings import warns_of_deprecation
 from probe.source.definitions import Definition
 from probe.source.files import UnreadableSource
 from probe.source.history.diff import Row, diff, same_code
@@ -81,12 +83,17 @@ def _latest(repository: Repository, symbol: str, label: str) -> tuple[_Version, 
     try:
         return find(repository.head), None
     except SymbolMissing:
+        lingering = None
         for commit in repository.commits_defining(parse_symbol(symbol)[-1]):
             for parent in repository.lineage.parents[commit]:
-                try:
-                    return find(parent), commit
-                except (SymbolMissing, UnreadableSource):
-                    continue
+                with contextlib.suppress(SymbolMissing, UnreadableSource):
+                    last = find(parent)
+                    # A deprecated copy can outlive the definition that people mean.
+                    if not warns_of_deprecation(last.definition.module.tree):
+                        return last, commit
+                    lingering = lingering or (last, commit)
+        if lingering:
+            return lingering
         raise
 
 
