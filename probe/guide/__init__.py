@@ -1,1 +1,1 @@
-"""Turns the guides into live chapters and checks their exercises."""
+"""Turns `guides/*.md` into live chapters, and checks their exercises."""

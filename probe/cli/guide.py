@@ -1,0 +1,148 @@
+"""Learn to read scikit-learn's source, and why and when to cross-validate. With no chapter, list
+them. Excerpts and outputs come live from your scikit-learn; code runs in a scratch folder."""
+
+import argparse
+import contextlib
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+
+from probe.cli.environment_options import add_environment_options, chosen
+from probe.cli.status import Status
+from probe.errors import ProbeError
+from probe.guide.blocks import Chapter, Code, Exercise
+from probe.guide.library import load_chapters, select
+from probe.guide.live import Busy, Lesson, Setting
+from probe.guide.pager import Pager, ReaderLeft
+from probe.guide.reading import Reading
+from probe.guide.terminal import contents, prose_width
+from probe.report.console import make_console
+from probe.report.text import printable
+
+_SITE_WIDTH = 88
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "chapter",
+        nargs="?",
+        metavar="CHAPTER",
+        help="a number, a word of its title, or an exercise such as 3.2",
+    )
+    action = parser.add_mutually_exclusive_group()
+    action.add_argument("--answer", metavar="TEXT", help="check your answer to an exercise")
+    action.add_argument("--hint", action="store_true", help="show an exercise's hint")
+    action.add_argument("--solution", action="store_true", help="show an exercise's solution")
+    action.add_argument("--code", action="store_true", help="print a chapter's Python as a script")
+    action.add_argument("--html", metavar="DIR", help="write all the chapters as a site")
+    parser.add_argument("--no-pager", action="store_true", help="never wait for a key or an answer")
+    parser.add_argument(
+        "--download", action="store_true", help="also run the commands that fetch old releases"
+    )
+    add_environment_options(parser)
+
+
+def run(args: argparse.Namespace) -> int:
+    chapters = load_chapters()
+    chapter, exercise = (None, None) if args.chapter is None else select(chapters, args.chapter)
+    _check(args, chapter, exercise)
+    if args.html:
+        return _write_site(args, chapters)
+    if chapter is None:
+        console = make_console()
+        Pager(console, interactive=False).show(contents(console, chapters))
+    elif args.code:
+        print(_script(chapter))
+    else:
+        return _read(args, chapter, exercise, is_last=chapter is chapters[-1])
+    return Status.FINE
+
+
+def _check(args: argparse.Namespace, chapter: Chapter | None, exercise: Exercise | None) -> None:
+    if (args.answer is not None or args.hint or args.solution) and exercise is None:
+        example = f"{chapter.number if chapter else 1}.1"
+        raise ProbeError(f"name the exercise, as in: probe guide {example} --hint")
+    if args.code and (chapter is None or exercise):
+        raise ProbeError("--code takes a chapter, as in: probe guide 8 --code")
+    if args.html is not None and (chapter or not args.html):
+        raise ProbeError("--html takes a folder and writes every chapter: probe guide --html DIR")
+
+
+def _script(chapter: Chapter) -> str:
+    code = [block for block in chapter.body if isinstance(block, Code)]
+    python = [block for block in code if block.language == "python"]
+    # A file for `probe run` is a program of its own, so it is given only if there is nothing else.
+    shown = [block for block in python if not block.file] or python
+    if not shown:
+        raise ProbeError(f"chapter {chapter.number} has no Python to run")
+    return "\n\n".join(f"# %%\n{block.text}" for block in shown)
+
+
+def _setting(args: argparse.Namespace) -> Setting:
+    choice, *others = chosen(args)
+    if others:
+        raise ProbeError("probe guide takes one environment")
+    with _spinner()(f"preparing {printable(choice.label)}") if choice.release else _no_spinner(""):
+        environment = choice.prepare(lambda message: print(message, file=sys.stderr))
+    return Setting(environment, explicit=choice.environment is None, download=args.download)
+
+
+def _no_spinner(activity: str) -> contextlib.AbstractContextManager[object]:
+    return contextlib.nullcontext()
+
+
+def _spinner() -> Busy:
+    console = make_console(stderr=True)
+    # With the output in a pipe, a pager may own the screen.
+    return console.status if console.is_terminal and sys.stdout.isatty() else _no_spinner
+
+
+def _read(
+    args: argparse.Namespace, chapter: Chapter, exercise: Exercise | None, *, is_last: bool
+) -> int:
+    console = make_console()
+    at_prompt = bool(sys.stdin) and sys.stdin.isatty() and sys.stdout.isatty()
+    pager = Pager(console, interactive=at_prompt and not args.no_pager)
+    status = Status.FINE
+    lesson = Lesson(_setting(args), width=max(60, prose_width(console)), busy=_spinner())
+    with lesson, contextlib.suppress(ReaderLeft):
+        reading = Reading(lesson, pager)
+        if exercise is None:
+            reading.chapter(chapter)
+            if not is_last:
+                console.print(f"Next: probe guide {chapter.number + 1}")
+        elif args.hint:
+            reading.hint(exercise)
+        elif args.solution:
+            reading.solution(exercise)
+        elif args.answer is None:
+            reading.exercise(exercise)
+        elif not reading.check(exercise, args.answer):
+            reading.hint(exercise)
+            console.print(f"Still stuck? probe guide {exercise.label} --solution")
+            status = Status.FOUND
+    _raise_faults([lesson])
+    return status
+
+
+def _write_site(args: argparse.Namespace, chapters: Sequence[Chapter]) -> int:
+    from probe.guide.website import write_site
+
+    setting, folder = _setting(args), Path(args.html).expanduser()
+
+    def begin(chapter: Chapter) -> Lesson:
+        print(f"[{chapter.number}/{len(chapters)}] {chapter.name}", file=sys.stderr)
+        return Lesson(setting, width=_SITE_WIDTH, busy=_spinner())
+
+    lessons = write_site(folder, chapters, begin)
+    for reason in dict.fromkeys(reason for lesson in lessons for reason in lesson.skipped):
+        print(f"Some code was not run. {reason}", file=sys.stderr)
+    make_console().print(printable(f"Open {folder / 'index.html'}"), soft_wrap=True)
+    _raise_faults(lessons)
+    return Status.FINE
+
+
+def _raise_faults(lessons: Sequence[Lesson]) -> None:
+    if faults := [fault for lesson in lessons for fault in lesson.faults]:
+        heading = f"the guide does not fit {lessons[0].setting.label} in these places:"
+        raise ProbeError("\n  ".join([heading, *faults]))

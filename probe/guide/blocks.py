@@ -1,0 +1,80 @@
+"""The parts that a chapter is made of."""
+
+import shlex
+from dataclasses import dataclass, field
+
+
+@dataclass
+class Prose:
+    markdown: str
+
+    @property
+    def asks_for_prediction(self) -> bool:
+        return "> **Predict." in self.markdown
+
+
+@dataclass
+class Code:
+    """A block of Python or one `probe` command, with what the text claims about its result."""
+
+    language: str
+    text: str
+    place: str
+    file: str | None = None  # It is saved under this name for later commands, and not run.
+    status: int = 0
+    prints: list[str] = field(default_factory=list)
+    holds: list[str] = field(default_factory=list)
+    answer: str | None = None  # A regular expression whose group finds an exercise's answer.
+    tagged_link: str | None = None  # Stands in for a live excerpt in the plain Markdown.
+
+    @property
+    def arguments(self) -> list[str]:
+        """The words after `probe`."""
+        return shlex.split(self.text.replace("\\\n", " "))[1:] if self.language == "sh" else []
+
+    @property
+    def downloads(self) -> bool:
+        """Told from the command, so that an author cannot forget to say so."""
+        words = self.arguments
+        return words[:1] == ["history"] or any(word.startswith("--sklearn") for word in words)
+
+    @property
+    def is_excerpt(self) -> bool:
+        return self.arguments[:1] == ["source"] and not self.downloads
+
+
+@dataclass
+class Branch:
+    """Text that depends on whether a statement of `symbol` holds `pattern`."""
+
+    symbol: str
+    pattern: str
+    place: str
+    then: "list[Block]" = field(default_factory=list)
+    otherwise: "list[Block]" = field(default_factory=list)
+
+
+Block = Prose | Code | Branch
+
+
+@dataclass
+class Exercise:
+    label: str
+    question: list[Block] = field(default_factory=list)
+    hint: list[Block] = field(default_factory=list)
+    solution: list[Block] = field(default_factory=list)
+
+    @property
+    def evidence(self) -> list[Code]:
+        """The one block whose output holds the answer, in a well-formed exercise."""
+        return [block for block in (*self.question, *self.solution) if isinstance(block, Code)]
+
+
+@dataclass
+class Chapter:
+    number: int
+    name: str  # The file's name, without `.md`.
+    title: str
+    question: str
+    body: list[Block]
+    exercises: list[Exercise]

@@ -1,0 +1,168 @@
+"""Works a chapter through against the reader's scikit-learn, one block at a time."""
+
+import argparse
+import contextlib
+import re
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+
+from rich.text import Text
+
+from probe.environments.interpreter import Environment
+from probe.errors import ProbeError
+from probe.guide.blocks import Block, Branch, Code, Exercise, Prose
+from probe.guide.workbench import Workbench
+from probe.report.source import describe
+from probe.report.text import printable
+from probe.source.installed import codebase_on
+from probe.source.statements import PatternMissed, pick
+
+Busy = Callable[[str], contextlib.AbstractContextManager[object]]
+
+# What a chapter may use although the reader's environment may lack it.
+_OPTIONAL = {
+    "hypothesis": "Hypothesis: pip install hypothesis",
+    "matplotlib": "matplotlib: pip install matplotlib",
+    "probe": "split-probe, and so Python 3.10 or later",
+    "rich": "split-probe in that environment",
+    "skopt": "scikit-optimize: pip install scikit-optimize",
+}
+_COMMANDS_WITH_ENVIRONMENTS = ("ask", "cite", "run", "trace")
+
+
+@dataclass
+class Result:
+    """What a block gave. With `skipped` or `broken`, the text around it has no evidence."""
+
+    text: Text
+    figures: Sequence[str] = ()
+    skipped: str | None = None
+    broken: str | None = None
+    predicted: bool = False  # The reader was asked to guess it, so it is not shown at once.
+
+
+Item = Prose | Code | Result
+
+
+class Setting:
+    """The scikit-learn that chapters are shown for, and what showing them may do."""
+
+    def __init__(self, environment: Environment, *, explicit: bool, download: bool) -> None:
+        self.environment, self.explicit, self.download = environment, explicit, download
+        self.search_paths = environment.search_paths()
+        self.codebase = codebase_on(self.search_paths)
+        if self.codebase.files.module("sklearn") is None:
+            raise ProbeError(f"scikit-learn is not installed in {environment.label}")
+        if self.codebase.label.startswith("scikit-learn 0."):
+            raise ProbeError(
+                f"the guides need scikit-learn 1.0 or later, and {environment.label} has "
+                f"{self.codebase.label}. `probe source` and `probe history` read older ones."
+            )
+
+    @property
+    def label(self) -> str:
+        return printable(f"{self.codebase.label} in {self.environment.label}")
+
+
+class Lesson(Workbench):
+    """One reading of one chapter. `faults` collects whatever did not go as the text says."""
+
+    def __init__(self, setting: Setting, *, width: int, busy: Busy) -> None:
+        super().__init__(setting.environment, width=width)
+        self.setting, self._busy = setting, busy
+        self.faults: list[str] = []
+        self.skipped: list[str] = []
+        self._exercise_results: dict[str, Result] = {}
+
+    def perform(self, blocks: Sequence[Block]) -> Iterator[Item]:
+        """Each block and then its result, which is not worked out until it is asked for."""
+        predicted = False
+        for block in blocks:
+            if isinstance(block, Branch):
+                yield from self._follow(block)
+                continue
+            yield block
+            if isinstance(block, Prose):
+                predicted = predicted or block.asks_for_prediction
+            elif block.file:
+                self.save(block.file, block.text)
+            else:
+                result = self._result(block, alone=False)
+                result.predicted, predicted = predicted, False
+                yield result
+
+    def evidence_for(self, exercise: Exercise) -> Result:
+        if exercise.label not in self._exercise_results:
+            self._exercise_results[exercise.label] = self._result(exercise.evidence[0], alone=True)
+        return self._exercise_results[exercise.label]
+
+    def _follow(self, branch: Branch) -> Iterator[Item]:
+        try:
+            pick(self.setting.codebase.find(branch.symbol), branch.pattern)
+        except PatternMissed:
+            yield from self.perform(branch.otherwise)
+        except ProbeError as error:
+            yield self._noted(Result(Text(), broken=str(error)), branch.place)
+        else:
+            yield from self.perform(branch.then)
+
+    def _result(self, code: Code, *, alone: bool) -> Result:
+        try:
+            result = self._python(code, alone) if code.language == "python" else self._command(code)
+        except ProbeError as error:
+            result = Result(Text(), broken=str(error))
+        if not (result.skipped or result.broken):
+            result.broken = _unmet_claim(code, result.text.plain)
+        return self._noted(result, code.place)
+
+    def _noted(self, result: Result, place: str) -> Result:
+        if result.broken:
+            result.broken = printable(f"{place}: {result.broken}", keep_lines=True)
+            self.faults.append(result.broken)
+        if result.skipped:
+            self.skipped.append(result.skipped)
+        return result
+
+    def _python(self, code: Code, alone: bool) -> Result:
+        with self._busy("running the code"):
+            reply = self.run_python(code.text, code.holds, alone=alone)
+        if reply.missing in _OPTIONAL:
+            return Result(Text(), skipped=f"It needs {_OPTIONAL[reply.missing]}")
+        untrue = f"the text relies on `{reply.untrue[0]}`, which is false" if reply.untrue else None
+        return Result(_plain(reply.output), reply.figures, broken=reply.error or untrue)
+
+    def _command(self, code: Code) -> Result:
+        if code.is_excerpt:
+            return Result(self._excerpt(code.arguments[1:]))
+        if code.downloads and not self.setting.download:
+            return Result(Text(), skipped="It downloads releases: run it, or add --download")
+        name, *rest = code.arguments or ["ask"]
+        if self.setting.explicit and name in _COMMANDS_WITH_ENVIRONMENTS and not code.downloads:
+            rest = ["--python", str(self.environment.python), *rest]
+        with self._busy(f"running probe {' '.join(code.arguments[:1])}"):
+            status, output = self.run_command([name, *rest])
+        wrong_status = f"exit status {status}, not {code.status}" if status != code.status else None
+        return Result(_plain(output), broken=wrong_status)
+
+    def _excerpt(self, arguments: Sequence[str]) -> Text:
+        """`probe source`, in this process: one process for each would be ten times slower."""
+        parser = argparse.ArgumentParser(prog="probe source, in a chapter,")
+        parser.add_argument("symbol")
+        parser.add_argument("--match", action="append", default=[])
+        wanted, codebase = parser.parse_args(arguments), self.setting.codebase
+        return describe(codebase, codebase.look_up(wanted.symbol), patterns=wanted.match)
+
+
+def _plain(output: str) -> Text:
+    lines = printable(output, keep_lines=True).rstrip().lstrip("\n").split("\n")
+    return Text("\n".join(line.rstrip() for line in lines))
+
+
+def _unmet_claim(code: Code, output: str) -> str | None:
+    flowing = " ".join(output.split())  # Reports wrap to the reader's width.
+    for expected in code.prints:
+        if " ".join(expected.split()) not in flowing:
+            return f"the text relies on {expected!r}, which is not in the output"
+    if code.answer and not re.search(code.answer, output):
+        return f"the answer's pattern {code.answer!r} is not in the output"
+    return None

@@ -1,0 +1,106 @@
+"""A scratch folder and an interpreter, in which one chapter's code and commands run."""
+
+import contextlib
+import json
+import os
+import shutil
+import subprocess
+import sys
+import tempfile
+from collections.abc import Sequence
+from functools import cached_property
+from pathlib import Path
+from typing import NamedTuple
+
+from probe.environments.interpreter import Environment
+from probe.environments.processes import describe_exit, run_process, termination_interrupts
+from probe.errors import ProbeError
+
+_KERNEL = Path(__file__).with_name("kernel.py")
+_PACKAGE = Path(__file__).parents[1]
+_SECONDS_TO_FINISH = 2
+
+
+class Reply(NamedTuple):
+    output: str
+    figures: Sequence[str] = ()  # As SVG.
+    untrue: Sequence[str] = ()
+    error: str | None = None
+    missing: str | None = None  # The package that could not be imported.
+
+
+class Workbench(contextlib.ExitStack):
+    """Nothing is made until it is needed, and closing removes it all."""
+
+    def __init__(self, environment: Environment, *, width: int) -> None:
+        super().__init__()
+        self.environment = environment
+        self._display = {"COLUMNS": str(width), "PYTHONIOENCODING": "utf-8", "MPLBACKEND": "agg"}
+        self._blocks_run = 0
+
+    @cached_property
+    def folder(self) -> Path:
+        self.enter_context(termination_interrupts())  # So that `kill` leaves nothing behind.
+        scratch = tempfile.TemporaryDirectory(prefix="probe-guide-", ignore_cleanup_errors=True)
+        return Path(self.enter_context(scratch))
+
+    def save(self, name: str, code: str) -> None:
+        (self.folder / name).write_text(f"{code}\n", "utf-8")
+
+    def run_command(self, arguments: Sequence[str]) -> tuple[int, str]:
+        """The exit status of `probe ARGUMENTS`, and all that it printed."""
+        command = [sys.executable, "-m", "probe", *arguments]
+        variables = self._variables(dict(os.environ))
+        done = run_process(command, variables=variables, timeout=None, folder=self.folder)
+        return done.returncode, done.stdout + done.stderr
+
+    def run_python(self, code: str, holds: Sequence[str], *, alone: bool) -> Reply:
+        """Run `code` after the earlier blocks, or `alone`, then evaluate the claims in `holds`."""
+        self._blocks_run += 1
+        file = f"block_{self._blocks_run}.py"
+        self.save(file, code)  # Reports and `inspect` look for the lines there.
+        kernel = self._kernel
+        assert kernel.stdin and kernel.stdout
+        request = {"code": code, "file": file, "holds": holds, "alone": alone}
+        with contextlib.suppress(BrokenPipeError):
+            kernel.stdin.write(f"{json.dumps(request)}\n".encode())
+        # A start-up file of the reader's may have printed before the kernel took the pipe over.
+        for line in kernel.stdout:
+            if line.startswith(b'{"'):
+                return Reply(**json.loads(line))
+        raise ProbeError(f"Python ended while it ran the chapter: {describe_exit(kernel.wait())}")
+
+    def _variables(self, inherited: dict[str, str]) -> dict[str, str]:
+        # Output is captured as plain text, and a reader's warning filter must not end a lesson.
+        unwanted = ("FORCE_COLOR", "TTY_COMPATIBLE", "PYTHONWARNINGS")
+        return {k: v for k, v in inherited.items() if k not in unwanted} | self._display
+
+    @cached_property
+    def _kernel(self) -> "subprocess.Popen[bytes]":
+        command = [str(self.environment.python), str(_KERNEL)]
+        if not self.environment.is_own:
+            # A copy lends it `import probe` without the packages that are installed beside ours.
+            lent = self.folder / "lent"
+            shutil.copytree(_PACKAGE, lent / "probe", ignore=shutil.ignore_patterns("__pycache__"))
+            command.append(str(lent))
+        kernel = subprocess.Popen(
+            command,
+            bufsize=0,
+            cwd=self.folder,
+            env=self._variables(self.environment.variables()),
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.DEVNULL,
+        )
+        self.enter_context(kernel)
+        self.callback(_finish, kernel)
+        return kernel
+
+
+def _finish(kernel: "subprocess.Popen[bytes]") -> None:
+    """Let it end by itself if it is idle, since it then stops its own workers."""
+    assert kernel.stdin
+    kernel.stdin.close()
+    with contextlib.suppress(subprocess.TimeoutExpired):
+        kernel.wait(_SECONDS_TO_FINISH)
+    kernel.kill()
