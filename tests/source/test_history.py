@@ -1,4 +1,5 @@
 import contextlib
+import shutil
 
 import pytest
 
@@ -214,6 +215,13 @@ def test_wrong_calls(clone, probe, words, message):
     words = [word.replace("CLONE", str(clone.folder)) for word in words]
     status, _, errors = probe("history", "search", *words)
     assert (status, message in errors) == (2, True)
+
+
+def test_a_repository_that_gitpython_cannot_read_is_named(clone, probe):
+    shutil.rmtree(clone.folder / ".git")
+    clone.git("init", "--object-format=sha256")
+    clone.commit("add", {"a.py": LOOP})
+    assert "SHA-256" in probe("history", "search", "--repo", clone.folder)[2]
 
 
 def test_a_missing_git_is_named(cli, tmp_path):

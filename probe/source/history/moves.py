@@ -81,7 +81,8 @@ def _candidates(
 
 def _words(definition: Definition) -> list[str]:
     code = "\n".join(statement.header.text for statement in statements_of(definition))
-    return re.findall(r"\w+", without_comments(code))
+    # `self` is so common that it makes any two methods look alike.
+    return [word for word in re.findall(r"\w+", without_comments(code)) if word != "self"]
 
 
 def _likeness(old: list[str], new: list[str], needed: float) -> float:

@@ -71,16 +71,19 @@ def _sklearn_archive(versions: Sequence[str], listener: Listener) -> Archive:
     if downloads := [version for version in missing if not has_source(version)]:
         listener.announce(
             f"Downloading scikit-learn {describe_versions(downloads)} to read the source: "
-            f"{len(downloads)} of its wheels, at 5 to 35 MB each. This happens once; "
+            f"{len(downloads)} of its wheels, of about 5 to 35 MB each. This happens once; "
             "--sklearn SPEC reads fewer."
         )
     for number, version in enumerate(missing, 1):
         listener.working_on(f"scikit-learn {version} ({number} of {len(missing)})")
-        source = release_source(version)
-        archive.add(version, source)
-        if version in downloads:  # Unpacked, the releases take fifteen times the archive's room.
-            with locked(source):
-                discard(source)
+        # One at a time, or another history could discard the source while this one reads it.
+        with locked(archive.folder / "adding"):
+            if version not in archive.versions():
+                source = release_source(version)
+                archive.add(version, source)
+                if version in downloads:  # Unpacked, it takes far more room than in the archive.
+                    with locked(source):
+                        discard(source)
     return archive
 
 

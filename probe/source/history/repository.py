@@ -58,6 +58,8 @@ class Repository:
         )
         if not self.head:
             raise ProbeError(f"{path} has no commit {revision}")
+        if len(self.head) != 40:
+            raise ProbeError(f"{path} uses SHA-256 object names, which GitPython cannot read")
         self.lineage = Lineage(
             self.repo.git.rev_list(
                 "--topo-order", "--parents", "--format=%s%x00", "--tags", self.head, "--"
