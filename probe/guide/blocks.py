@@ -40,7 +40,14 @@ class Code:
 
     @property
     def is_excerpt(self) -> bool:
-        return self.arguments[:1] == ["source"] and not self.downloads
+        """Whether it has the form `probe source SYMBOL [--match PATTERN]...`."""
+        words = self.arguments
+        return words[:1] == ["source"] and words[2::2] == ["--match"] * (len(words) // 2 - 1)
+
+    @property
+    def anchor(self) -> tuple[str, list[str]]:
+        """An excerpt's symbol and patterns."""
+        return self.arguments[1], self.arguments[3::2]
 
 
 @dataclass

@@ -1,6 +1,5 @@
 """Works a chapter through against the reader's scikit-learn, one block at a time."""
 
-import argparse
 import contextlib
 import re
 from collections.abc import Callable, Iterator, Sequence
@@ -133,7 +132,9 @@ class Lesson(Workbench):
 
     def _command(self, code: Code) -> Result:
         if code.is_excerpt:
-            return Result(self._excerpt(code.arguments[1:]))
+            # In this process: one for each excerpt would be ten times slower.
+            codebase, (symbol, patterns) = self.setting.codebase, code.anchor
+            return Result(describe(codebase, codebase.look_up(symbol), patterns=patterns))
         if code.downloads and not self.setting.download:
             return Result(Text(), skipped="It downloads releases: run it, or add --download")
         name, *rest = code.arguments or ["ask"]
@@ -143,14 +144,6 @@ class Lesson(Workbench):
             status, output = self.run_command([name, *rest])
         wrong_status = f"exit status {status}, not {code.status}" if status != code.status else None
         return Result(_plain(output), broken=wrong_status)
-
-    def _excerpt(self, arguments: Sequence[str]) -> Text:
-        """`probe source`, in this process: one process for each would be ten times slower."""
-        parser = argparse.ArgumentParser(prog="probe source, in a chapter,")
-        parser.add_argument("symbol")
-        parser.add_argument("--match", action="append", default=[])
-        wanted, codebase = parser.parse_args(arguments), self.setting.codebase
-        return describe(codebase, codebase.look_up(wanted.symbol), patterns=wanted.match)
 
 
 def _plain(output: str) -> Text:

@@ -37,11 +37,12 @@ def code_text(code: Code) -> Text:
 def markdown_lines(console: Console, markdown: str) -> Iterator[Text]:
     """Addresses follow the text on lines of their own, where wrapping cannot break them."""
     options = console.options.update(width=prose_width(console))
-    for part in re.split(r"\n\n(?=#)", markdown.strip()):
+    for part in re.split(r"\n{2,}", markdown.strip()):
         for segments in console.render_lines(_Markdown(_LINK.sub(r"\1", part)), options, pad=False):
             line = Text.assemble(*((piece.text, piece.style or "") for piece in segments))
             line.rstrip()
-            yield line
+            if line:
+                yield line
         addresses = [link[2] for link in _LINK.finditer(part) if "://" in link[2]]
         yield from (Text(f"  {address}", "cyan") for address in addresses)
         yield Text()

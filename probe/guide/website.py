@@ -101,7 +101,7 @@ class _Page:
     def _exercise(self, exercise: Exercise) -> str:
         solution = self._items(worked_solution(self.lesson, exercise))
         try:
-            answer = f"<p><b>{escape(expected_answer(self.lesson, exercise))}</b></p>"
+            answer = f'<p class="answer">{escape(expected_answer(self.lesson, exercise))}</p>'
         except ProbeError:
             answer = ""  # The solution says why, and the lesson has noted the fault.
         return "\n".join(

@@ -1,0 +1,96 @@
+"""The guides from a built wheel, on the newest patch of each minor release from 1.0."""
+
+import functools
+import os
+import re
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+from packaging.version import Version
+
+from probe.environments.installer import uv
+from probe.environments.pythons import installed_pythons
+from probe.environments.releases import parse_spec, release_table
+from probe.environments.sources import release_source
+from probe.guide.blocks import Code
+from probe.guide.library import load_chapters
+from probe.source.installed import codebase_on
+from probe.source.links import link_to
+from probe.source.statements import pick
+
+pytestmark = pytest.mark.releases
+
+MINORS = [version for version in parse_spec("minors") if Version(version).major >= 1]
+CHAPTERS = load_chapters()
+
+
+@pytest.fixture(scope="module")
+def wheel(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("wheel")
+    uv(
+        "build", "--out-dir", folder, Path(__file__).parents[2], folder=folder
+    )  # By way of an sdist.
+    return next(folder.glob("*.whl"))
+
+
+@pytest.mark.parametrize("version", MINORS)
+def test_every_block_anchor_and_exercise(version, wheel, tmp_path, check_exercises_of_site):
+    release, environment = release_table()[version], tmp_path / "environment"
+    python = next(p for p in release.pythons if Version(p) >= Version("3.10"))
+    uv("venv", environment, "--python", installed_pythons()[python], folder=tmp_path)
+    install = functools.partial(uv, "pip", "install", "--python", environment, folder=tmp_path)
+    of_its_time = (f"--exclude-newer={release.dependencies_as_of}", "--only-binary=:all:")
+    install(*of_its_time, f"scikit-learn=={version}", "matplotlib")
+    install(wheel, "scikit-optimize")
+
+    unset = ("VIRTUAL_ENV", "CONDA_PREFIX", "PYTHONPATH", "PYTHONDONTWRITEBYTECODE")
+    done = subprocess.run(
+        [environment / "bin" / "probe", "guide", "--html", "site"],
+        cwd=tmp_path,
+        env={name: value for name, value in os.environ.items() if name not in unset},
+        capture_output=True,
+        text=True,
+    )
+    assert done.returncode == 0, done.stderr
+    assert "It needs" not in done.stderr
+    assert f"from scikit-learn {version}." in (tmp_path / "site" / "index.html").read_text("utf-8")
+    check_exercises_of_site(tmp_path / "site")
+
+
+def test_the_commands_that_download(cli):
+    """They name their own releases, so once is enough."""
+    for chapter in CHAPTERS:
+        if any(isinstance(block, Code) and block.downloads for block in chapter.body):
+            done = cli("guide", chapter.number, "--download")
+            assert done.returncode == 0, done.stderr
+            assert "Not run" not in done.stdout
+
+
+def test_on_a_python_too_old_for_probe_the_rest_of_a_chapter_still_runs(cli):
+    for number in (5, 6, 8, 9):
+        done = cli("guide", number, "--sklearn", "1.0")
+        assert done.returncode == 0, done.stderr
+        assert "Python 3.10 or later" in done.stdout
+
+
+def test_the_links_in_the_markdown_lead_to_the_excerpts(tmp_path):
+    @functools.cache
+    def source_of(project, tag):
+        if project == "scikit-learn":
+            return codebase_on([release_source(tag)])
+        options = ("--no-deps", "--python", sys.executable, "--target", tmp_path / tag)
+        uv("pip", "install", *options, f"{project}=={tag}", folder=tmp_path)
+        return codebase_on([tmp_path / tag])
+
+    for chapter in CHAPTERS:
+        for code in (*chapter.body, *(exercise.evidence[0] for exercise in chapter.exercises)):
+            if isinstance(code, Code) and code.is_excerpt:
+                assert code.tagged_link, f"{code.place} lacks its `Read it in` link"
+                project, tag = re.search(r"/([\w-]+)/blob/([^/]+)/", code.tagged_link).groups()
+                symbol, patterns = code.anchor
+                definition = source_of(project, tag).find(symbol)
+                excerpts = pick(definition, *patterns) if patterns else [definition.excerpt]
+                whole = excerpts[0]._replace(last=excerpts[-1].last)
+                assert code.tagged_link == link_to(whole).url, code.place
