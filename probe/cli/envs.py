@@ -16,7 +16,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
         "--remove",
         metavar="SPEC",
         help="remove the environments and sources of these releases (as for --sklearn), "
-        "`history`, `index`, or everything with `all`",
+        "the archives of `history`, or everything with `all`",
     )
 
 
@@ -39,7 +39,7 @@ def run(args: argparse.Namespace) -> Status:
 def _named(entries: list[Entry], spec: str) -> list[Entry]:
     if spec == "all":
         return entries
-    if spec in ("history", "index"):
+    if spec == "history":
         return [entry for entry in entries if entry.kind == spec]
     cached = [entry.release for entry in entries if entry.release]
     versions = parse_spec(spec, newer=cached)
@@ -47,7 +47,10 @@ def _named(entries: list[Entry], spec: str) -> list[Entry]:
 
 
 def _show(entries: list[Entry]) -> None:
-    rows = [(e.kind, e.release or "", e.description, f"{size_of(e) / 1e6:.0f}") for e in entries]
-    table = plain_table(("kind", "scikit-learn", "holds", "MB"), rows)
+    rows = [
+        (e.kind, e.release or e.path.name, e.description, f"{size_of(e) / 1e6:.0f}")
+        for e in entries
+    ]
+    table = plain_table(("kind", "of", "holds", "MB"), rows)
     table.columns[-1].justify = "right"
     make_console().print(table)

@@ -9,7 +9,6 @@ from probe.cli.reporting import add_report_options, check_destinations, status_o
 from probe.cli.status import Status
 from probe.environments.interpreter import Environment
 from probe.environments.recorded import check_program, record_program
-from probe.errors import ProbeError
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -18,6 +17,11 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--save", metavar="FILE", help="keep the recording")
     add_report_options(parser)
     add_environment_options(parser)
+    several = parser.add_argument_group("with several environments")
+    several.add_argument("--parallel", action="store_true", help="run in them at the same time")
+    several.add_argument(
+        "--no-controls", action="store_true", help="do not run again to find out why folds differ"
+    )
     parser.add_argument("-m", dest="module", nargs=argparse.REMAINDER, help="run a module")
     parser.add_argument("program", nargs=argparse.REMAINDER, help=argparse.SUPPRESS)
 
@@ -61,6 +65,8 @@ def run(args: argparse.Namespace) -> int:
     check_destinations([args.save, args.json, args.html, args.plot], words[0])
     choice, *others = chosen(args)
     if others:
-        raise ProbeError("probe run takes one environment")
+        from probe.cli.run_across import run_across
+
+        return run_across([choice, *others], words, args)
     environment = choice.prepare(lambda message: print(message, file=sys.stderr))
     return _run_in(environment, words, args)

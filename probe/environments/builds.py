@@ -20,7 +20,7 @@ from probe.errors import ProbeError
 OLDEST_PYTHON = "3.6"
 _DEPENDENCIES = ("numpy", "scipy", "joblib", "threadpoolctl")
 # For a release whose wheels are all for Pythons that the recorder cannot run on.
-_SOURCE_BUILD_PINS = {"numpy": "numpy==1.14.6", "scipy": "scipy==1.0.1"}
+_SOURCE_BUILD_NEEDS = ("numpy==1.14.6", "scipy==1.0.1", "setuptools==40.8.0", "wheel==0.33.1")
 
 
 def release_environment(
@@ -123,8 +123,10 @@ def _install(
         # Releases before 0.20 do not declare NumPy and SciPy.
         install(*options, "--only-binary=scikit-learn", wanted, "numpy", "scipy", *extras)
         return
-    pins = [pin for name, pin in _SOURCE_BUILD_PINS.items() if name not in _names(extras)]
-    install(*options, *pins, "setuptools", "wheel", *extras)
+    # uv keeps the wheel that it builds, so always build against the same NumPy, before any extras.
+    install(*_SOURCE_BUILD_NEEDS)
     install(
         "--no-deps", "--no-build-isolation", wanted, NPY_NUM_BUILD_JOBS=str(os.cpu_count() or 1)
     )
+    if extras:
+        install(*options, *extras)

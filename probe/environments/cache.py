@@ -24,18 +24,23 @@ def is_complete(entry: Path) -> bool:
     return os.path.isfile(entry / COMPLETE)
 
 
-def lock_file(entry: Path) -> Path:
-    return entry.with_name(f"{entry.name}.lock")
+def unfinished_mark(entry: Path) -> Path:
+    """Shows that a half-built or half-removed folder is ours to delete."""
+    return entry.with_name(f"{entry.name}.split-probe-unfinished")
+
+
+def locked(entry: Path) -> contextlib.AbstractContextManager[None]:
+    """Keep other processes and threads from building or removing `entry`."""
+    return _holding(entry.with_name(f"{entry.name}.lock"))
 
 
 @contextlib.contextmanager
-def locked(entry: Path) -> Iterator[None]:
-    """Keep other processes and threads from building or removing `entry`."""
+def _holding(lock_file: Path) -> Iterator[None]:
     from filelock import FileLock, Timeout
 
     from probe.environments.processes import POLL_SECONDS, stop_if_cancelled
 
-    lock = FileLock(lock_file(entry))
+    lock = FileLock(lock_file)
     while not lock.is_locked:
         stop_if_cancelled()
         with contextlib.suppress(Timeout):
@@ -69,19 +74,31 @@ def ensure(
 
 
 def _build(entry: Path, fill: Callable[[], str]) -> None:
-    # Virtual environments cannot be moved, so build in place and mark the end.
+    if unfinished_mark(entry).exists() and entry.exists():
+        with _holding(entry / ".lock"):  # uv's own: it outlives a probe that is killed outright.
+            pass
     discard(entry)
+    # Virtual environments cannot be moved, so build in place and mark the end.
     try:
+        unfinished_mark(entry).touch()
         entry.mkdir()
         description = fill()
         (entry / COMPLETE).write_text(description, "utf-8")
+        unfinished_mark(entry).unlink()
     except BaseException:
         discard(entry)
         raise
 
 
 def discard(entry: Path) -> None:
-    # The mark goes first, so that an interrupted removal leaves nothing that looks usable.
-    (entry / COMPLETE).unlink(missing_ok=True)
+    if is_complete(
+        entry
+    ):  # First, so that an interrupted removal leaves nothing that looks usable.
+        (entry / COMPLETE).replace(unfinished_mark(entry))
     if entry.exists():
+        if not unfinished_mark(entry).exists():
+            raise ProbeError(
+                f"{entry} is in the way, and probe did not make it. Move it elsewhere."
+            )
         shutil.rmtree(entry)
+    unfinished_mark(entry).unlink(missing_ok=True)

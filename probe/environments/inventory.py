@@ -7,44 +7,48 @@ from typing import NamedTuple
 
 from packaging.version import Version
 
-from probe.environments.cache import COMPLETE, cache_folder, discard, lock_file, locked
+from probe.environments.cache import (
+    COMPLETE,
+    cache_folder,
+    discard,
+    is_complete,
+    locked,
+    unfinished_mark,
+)
 from probe.environments.releases import is_exact
 
-_PER_RELEASE = {"environments": "environment", "sources": "source"}
-_SHARED = {"history": "git repository of the releases' source", "index": "symbol lookup indexes"}
+_KIND_IN_FOLDER = {"environments": "environment", "sources": "source", "history": "history"}
 
 
 class Entry(NamedTuple):
     kind: str
     release: str | None
+    """None for a history, which is named after its package."""
     description: str
     path: Path
 
 
 def cache_entries() -> list[Entry]:
-    """Environments, then sources, oldest first; then what the source tools keep."""
+    """Environments and sources, oldest first, then histories."""
     entries: list[Entry] = []
-    for folder, kind in _PER_RELEASE.items():
-        found = _release_entries(cache_folder() / folder, kind)
-        entries += sorted(found, key=lambda entry: (Version(entry.release or ""), entry.path))
-    for kind, description in _SHARED.items():
-        if _is_folder(path := cache_folder() / kind):
-            entries.append(Entry(kind, None, description, path))
+    for folder, kind in _KIND_IN_FOLDER.items():
+        found = _entries_in(cache_folder() / folder, kind)
+        entries += sorted(found, key=lambda entry: (Version(entry.release or "0"), entry.path))
     return entries
 
 
-def _is_folder(path: Path) -> bool:
-    return path.is_dir() and not path.is_symlink()
-
-
-def _release_entries(folder: Path, kind: str) -> Iterator[Entry]:
-    for path in filter(_is_folder, folder.glob("*")):
-        release = path.name.partition("-")[0]
-        if not is_exact(release):
+def _entries_in(folder: Path, kind: str) -> Iterator[Entry]:
+    for path in folder.glob("*"):
+        release = path.name.partition("-")[0] if kind != "history" else None
+        if (
+            path.is_symlink()
+            or not path.is_dir()
+            or (release is not None and not is_exact(release))
+        ):
             continue
-        if (path / COMPLETE).is_file():
+        if is_complete(path):
             yield Entry(kind, release, (path / COMPLETE).read_text("utf-8", "replace"), path)
-        elif lock_file(path).exists():
+        elif unfinished_mark(path).exists():
             yield Entry(kind, release, "unfinished", path)
 
 

@@ -8,10 +8,12 @@ import tempfile
 import threading
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from probe.environments.interpreter import Environment
+from probe.environments.processes import POLL_SECONDS, cancellation
 from probe.errors import ProbeError
 
 if TYPE_CHECKING:
@@ -73,6 +75,20 @@ def _signals_passed_to(child: "subprocess.Popen[bytes]") -> Iterator[None]:
             signal.signal(number, handler)
 
 
+def _wait(child: "subprocess.Popen[bytes]") -> int:
+    """A thread gets no signals to pass on, so there it watches for cancellation instead."""
+    cancelled = cancellation.get()
+    while cancelled and child.poll() is None:
+        if cancelled.wait(POLL_SECONDS):
+            # A terminal has told the child already; otherwise ask first, then insist.
+            for stop in (partial(child.send_signal, signal.SIGINT), child.kill):
+                try:
+                    child.wait(2)
+                except subprocess.TimeoutExpired:
+                    stop()
+    return child.wait()
+
+
 def record_program(
     environment: Environment,
     words: Sequence[str],
@@ -89,7 +105,7 @@ def record_program(
         child = subprocess.Popen(command, env=variables, close_fds=False, **streams)
         with child, _signals_passed_to(child):
             meanwhile()
-            code = child.wait()
+            code = _wait(child)
         from probe.capture.loading import read_log
 
         log = read_log(destination) if destination.exists() else None

@@ -75,8 +75,9 @@ def _expand(term: str, known: list[str]) -> list[str]:
     low, high = _matches(first, known)[0], _matches(last, known)[-1]
     if Version(low) > Version(high):
         raise ProbeError(f"the range {term} runs backwards; write {last}..{first}")
-    # An end may lie past the newest release, as in 1.5..2.0.
-    return [v for v in known if Version(low) <= Version(v) <= Version(high)] or [low, high]
+    inside = [v for v in known if Version(low) < Version(v) <= Version(high)]
+    # A minor at the end is only a bound, and may lie past the newest release, as in 1.5..2.0.
+    return [low, *inside, high] if is_exact(last) else [low, *inside]
 
 
 def _matches(name: str, known: list[str]) -> list[str]:

@@ -1,0 +1,123 @@
+"""`probe run` in several environments: one table, and whether the folds changed between them."""
+
+import argparse
+import functools
+import shutil
+import subprocess
+import sys
+import tempfile
+import threading
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+from packaging.version import Version
+
+from probe.capture.storage import write_log
+from probe.cli.reporting import check_destinations, status_of, write_files
+from probe.cli.status import Status
+from probe.environments.blame import Comparison, compare
+from probe.environments.interpreter import Environment
+from probe.environments.selection import Choice, run_each
+from probe.environments.trials import Trial, run_trial
+from probe.report.across import print_across, trial_result
+from probe.report.console import make_console
+from probe.report.results import write_results
+from probe.report.text import printable
+
+_FILE_OPTIONS = ("save", "html", "plot")
+
+
+def _say(message: str) -> None:
+    print(f"probe: {printable(message)}", file=sys.stderr, flush=True)
+
+
+def _run_all(choices: Sequence[Choice], words: list[str], args: argparse.Namespace) -> list[Trial]:
+    by_label = {choice.label: choice for choice in choices}
+    printing = threading.Lock()
+    stdout = sys.stderr if args.json == "-" else sys.stdout  # Keeps the JSON readable.
+
+    def in_turn(environment: Environment) -> Trial:
+        _say(f"running in {environment.label}")
+        return run_trial(environment, by_label[environment.label], words, stdout=stdout)
+
+    def side_by_side(environment: Environment) -> Trial:
+        with tempfile.TemporaryFile() as output, tempfile.TemporaryFile() as errors:
+            streams: dict[str, Any] = {"stdin": subprocess.DEVNULL, "stdout": output}
+            trial = run_trial(
+                environment, by_label[environment.label], words, **streams, stderr=errors
+            )
+            with printing:  # Held back until now, so that releases do not print over each other.
+                _say(f"ran in {environment.label}")
+                for held, stream in ((output, stdout), (errors, sys.stderr)):
+                    held.seek(0)
+                    shutil.copyfileobj(held, stream.buffer)
+                    stream.flush()
+        return trial
+
+    work = side_by_side if args.parallel else in_turn
+    outcomes = run_each(choices, work, parallel=args.parallel, announce=_say)
+    return [outcome.value or Trial(outcome.choice, error=outcome.error) for outcome in outcomes]
+
+
+def _run_control(words: list[str], choice: Choice) -> Trial:
+    _say(f"the folds differ; running it in {choice.label} as a control")
+    quiet: dict[str, Any] = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.DEVNULL)
+    work = functools.partial(run_trial, choice=choice, words=words, **quiet)
+    (outcome,) = run_each([choice], work, parallel=False, announce=_say)
+    return outcome.value or Trial(choice, error=outcome.error)
+
+
+def _age(trial: Trial) -> tuple[bool, Version]:
+    """Oldest release first; an environment that never said its version goes last."""
+    version = trial.versions.get("sklearn")
+    return not version, Version(version or "0")
+
+
+def _files_for(choices: Sequence[Choice], args: argparse.Namespace) -> dict[Choice, dict[str, Any]]:
+    """A recording is of one environment, so run.probe becomes run-1.5.2.probe and so on."""
+
+    def tagged(name: str | None, tag: str) -> str | None:
+        return name and str(Path(name).with_name(f"{Path(name).stem}-{tag}{Path(name).suffix}"))
+
+    own = [choice for choice in choices if not choice.release]
+    tags = {choice: choice.release or f"python{own.index(choice) + 1}" for choice in choices}
+    return {
+        choice: {option: tagged(getattr(args, option), tag) for option in _FILE_OPTIONS}
+        for choice, tag in tags.items()
+    }
+
+
+def _status(trials: Sequence[Trial], comparison: Comparison, args: argparse.Namespace) -> int:
+    if failed := [trial.status for trial in trials if trial.status]:
+        return failed[0]
+    statuses = [status_of(trial.evidence, args) for trial in trials if trial.evidence]
+    if comparison.changes or Status.FOUND in statuses:
+        return Status.FOUND
+    if any(trial.error for trial in trials):
+        return Status.UNUSABLE
+    unsure = Status.NO_VERDICT in statuses or any(trial.problem for trial in trials)
+    return Status.NO_VERDICT if unsure else Status.FINE
+
+
+def run_across(choices: Sequence[Choice], words: list[str], args: argparse.Namespace) -> int:
+    files = _files_for(choices, args)
+    names = (name for by_option in files.values() for name in by_option.values())
+    check_destinations([args.json, *names], words[0])
+
+    trials = sorted(_run_all(choices, words, args), key=_age)
+    run_control = None if args.no_controls else functools.partial(_run_control, words)
+    comparison = compare(trials, run_control)
+
+    print_across(make_console(stderr=True), trials, comparison, args.ignore)
+    for trial in trials:
+        if trial.evidence:
+            own_args = argparse.Namespace(**files[trial.choice], json=None, ignore=args.ignore)
+            if own_args.save:
+                write_log(trial.evidence.log, own_args.save)
+            write_files(trial.evidence, own_args)
+            for name in filter(None, files[trial.choice].values()):
+                _say(f"wrote {name}")
+    if args.json:
+        write_results(args.json, [trial_result(t, comparison, args.ignore) for t in trials])
+    return _status(trials, comparison, args)

@@ -1,0 +1,141 @@
+"""A package index on loopback with tiny wheels, so that real uv builds need no network."""
+
+import io
+import json
+import os
+import subprocess
+import sys
+import threading
+import time
+import venv
+import zipfile
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+
+import pytest
+
+
+def wheel(name, version, files, requires_python):
+    info = f"{name}-{version}.dist-info"
+    metadata = f"Name: {name}\nVersion: {version}\nRequires-Python: {requires_python}\n"
+    files = {
+        **files,
+        f"{info}/METADATA": f"Metadata-Version: 2.1\n{metadata}",
+        f"{info}/WHEEL": "Wheel-Version: 1.0\nRoot-Is-Purelib: true\nTag: py3-none-any\n",
+    }
+    files[f"{info}/RECORD"] = "".join(f"{path},,\n" for path in [*files, f"{info}/RECORD"])
+    with zipfile.ZipFile(content := io.BytesIO(), "w") as archive:
+        for path, text in files.items():
+            archive.writestr(path, text)
+    return content.getvalue()
+
+
+class Index(ThreadingHTTPServer):
+    def __init__(self):
+        super().__init__(("127.0.0.1", 0), IndexPages)
+        self.projects, self.wheels, self.requests = {}, {}, []
+        self.asked, self.answering = threading.Event(), threading.Event()
+        self.answering.set()
+        self.reachable = True
+
+    def publish(self, project, version, *, day="2015-01-01", files=(), requires_python=">=3"):
+        name = project.replace("-", "_")
+        package = "sklearn" if project == "scikit-learn" else name
+        files = {f"{package}/__init__.py": f"__version__ = {version!r}\n", **dict(files)}
+        filename = f"{name}-{version}-py3-none-any.whl"
+        self.wheels[filename] = wheel(name, version, files, requires_python)
+        link = {"filename": filename, "url": f"/{filename}", "hashes": {}}
+        link |= {"upload-time": f"{day}T00:00:00Z", "requires-python": requires_python}
+        self.projects.setdefault(project, []).append(link)
+
+    def handle_error(self, request, client_address):
+        pass  # uv hangs up when a test interrupts it.
+
+
+class IndexPages(BaseHTTPRequestHandler):
+    def do_HEAD(self):
+        index, name = self.server, self.path.strip("/")
+        index.requests.append(name)
+        index.asked.set()
+        index.answering.wait()
+        if not index.reachable:
+            return b""
+        page = {"meta": {"api-version": "1.1"}, "files": index.projects.get(name, [])}
+        body = index.wheels.get(name) or json.dumps(page).encode()
+        self.send_response(200)
+        self.send_header("Content-Type", "application/vnd.pypi.simple.v1+json")
+        self.send_header("Content-Length", str(len(body)))
+        self.send_header("Cache-Control", "no-store")
+        self.end_headers()
+        return body
+
+    def do_GET(self):
+        self.wfile.write(self.do_HEAD())
+
+    def log_message(self, *args):
+        pass
+
+
+@pytest.fixture
+def cache(tmp_path, monkeypatch):
+    monkeypatch.setenv("SPLIT_PROBE_CACHE", str(tmp_path / "cache"))
+    return tmp_path / "cache"
+
+
+@pytest.fixture
+def index(cache, tmp_path_factory, monkeypatch):
+    """An empty cache, this index, and no Python but the one that runs the tests."""
+    home = tmp_path_factory.getbasetemp() / "home"
+    (home / "bin").mkdir(parents=True, exist_ok=True)
+    if not (home / "bin/python3").exists():
+        (home / "bin/python3").symlink_to(os.path.realpath(sys.executable))
+    for name in list(os.environ):
+        if name.startswith(("UV_", "XDG_", "PYENV_", "CONDA_", "VIRTUAL_ENV")):
+            monkeypatch.delenv(name)
+    with Index() as server:
+        settings = {
+            "HOME": str(home),
+            "PATH": str(home / "bin"),
+            "NO_PROXY": "127.0.0.1",
+            "UV_DEFAULT_INDEX": f"http://127.0.0.1:{server.server_port}",
+            "UV_HTTP_RETRIES": "0",
+            "UV_NO_CONFIG": "1",
+            "UV_PYTHON_DOWNLOADS": "never",
+        }
+        for name, value in settings.items():
+            monkeypatch.setenv(name, value)
+        for project in ("numpy", "scipy"):
+            server.publish(project, "1.0")
+        server.publish("scikit-learn", "1.7.2")
+        threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
+        yield server
+        server.answering.set()
+        server.shutdown()
+
+
+@pytest.fixture
+def bare(tmp_path):
+    """A virtual environment with nothing in it."""
+    venv.create(tmp_path / "bare", symlinks=True)
+    return tmp_path / "bare"
+
+
+@pytest.fixture
+def evaluate():
+    """What some code prints in an environment."""
+
+    def run(environment, code):
+        command = [environment.python, "-c", code]
+        return subprocess.check_output(command, env=environment.variables(), text=True).strip()
+
+    return run
+
+
+@pytest.fixture
+def wait_for():
+    def wait(condition):
+        deadline = time.monotonic() + 60
+        while not condition():
+            assert time.monotonic() < deadline, "it never happened"
+            time.sleep(0.01)
+
+    return wait

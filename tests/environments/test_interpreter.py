@@ -1,0 +1,86 @@
+import os
+import sys
+import sysconfig
+from pathlib import Path
+
+import pytest
+
+from probe.environments.interpreter import Environment, default_environment, from_path
+from probe.errors import ProbeError
+
+
+def site_packages(folder):
+    return next(folder.glob("lib/*/site-packages"))
+
+
+def test_a_folder_or_its_interpreter_name_the_same_environment(bare):
+    assert from_path(bare).python == from_path(bare / "bin/python").python == bare / "bin/python"
+    assert site_packages(bare) in from_path(bare).search_paths()
+
+
+def test_an_environment_that_shares_our_binary_is_not_our_own(bare):
+    assert from_path(sys.executable).is_own
+    assert not from_path(bare).is_own
+
+
+@pytest.mark.parametrize(
+    ("name", "message"),
+    [
+        ("missing", "no interpreter or environment at"),
+        (".", "holds no interpreter"),
+        ("notes.txt", "cannot run .*Permission denied"),
+        ("quiet", "not a Python interpreter"),
+        ("crashing", "killed by signal 9"),
+    ],
+)
+def test_unusable_paths(tmp_path, name, message):
+    (tmp_path / "notes.txt").touch()
+    for script, body in {"quiet": "", "crashing": "kill -9 $$"}.items():
+        (tmp_path / script).write_text(f"#!/bin/sh\n{body}\n")
+        (tmp_path / script).chmod(0o755)
+    with pytest.raises(ProbeError, match=message):
+        from_path(tmp_path / name).search_paths()
+
+
+def test_a_failed_call_names_its_exception(bare):
+    with pytest.raises(ProbeError, match=r"^ModuleNotFoundError: .*no_such_experiment"):
+        from_path(bare).call("no_such_experiment")
+
+
+@pytest.mark.parametrize("variable", ["VIRTUAL_ENV", "CONDA_PREFIX"])
+def test_the_active_environment_is_the_default_only_with_sklearn(bare, monkeypatch, variable):
+    monkeypatch.delenv("VIRTUAL_ENV", raising=False)
+    monkeypatch.setenv(variable, str(bare))
+    assert default_environment().is_own
+    (site_packages(bare) / "sklearn").mkdir()
+    assert default_environment() == Environment(
+        bare / "bin/python", "the active environment (bare)"
+    )
+
+
+def test_our_packages_do_not_leak_but_the_users_modules_arrive(
+    bare, tmp_path, monkeypatch, evaluate
+):
+    (tmp_path / "mine.py").touch()
+    monkeypatch.setenv("PYTHONPATH", f"{sysconfig.get_path('purelib')}{os.pathsep}{tmp_path}")
+    code = "from importlib.util import find_spec as f; print(bool(f('rich')), bool(f('mine')))"
+    assert evaluate(from_path(bare), code) == "False True"
+
+
+def test_pythonpath_cannot_hide_a_chosen_release(bare, tmp_path, monkeypatch):
+    (tmp_path / "sklearn").mkdir()
+    monkeypatch.setenv("PYTHONPATH", str(tmp_path))
+    assert tmp_path in from_path(bare).search_paths()
+    assert tmp_path not in Environment(bare / "bin/python", "1.5.2", built=True).search_paths()
+
+
+def test_nothing_is_written_to_the_users_environment(bare, monkeypatch, evaluate):
+    monkeypatch.delenv("PYTHONDONTWRITEBYTECODE", raising=False)
+    (site_packages(bare) / "theirs.py").touch()
+    evaluate(from_path(bare), "import theirs")
+    assert not list(bare.rglob("*.pyc"))
+
+
+def test_a_scripts_own_python_commands_stay_in_the_environment(bare, evaluate):
+    found = evaluate(from_path(bare), "import shutil; print(shutil.which('python'))")
+    assert Path(found) == bare / "bin/python"
