@@ -1,4 +1,4 @@
-"""`probe run` in two environments that need no download: ours, and a twin that sees its packages."""
+"""`probe run` in two environments that need no download: ours, and a twin with our packages."""
 
 import json
 import signal
