@@ -23,7 +23,6 @@ _OPTIONAL = {
     "hypothesis": "Hypothesis: pip install hypothesis",
     "matplotlib": "matplotlib: pip install matplotlib",
     "probe": "split-probe, and so Python 3.10 or later",
-    "rich": "split-probe in that environment",
     "skopt": "scikit-optimize: pip install scikit-optimize",
 }
 _COMMANDS_WITH_ENVIRONMENTS = ("ask", "cite", "run", "trace")
@@ -71,6 +70,7 @@ class Lesson(Workbench):
         self.setting, self._busy = setting, busy
         self.faults: list[str] = []
         self.skipped: list[str] = []
+        self._lacks_probe = False
         self._exercise_results: dict[str, Result] = {}
 
     def perform(self, blocks: Sequence[Block]) -> Iterator[Item]:
@@ -125,8 +125,12 @@ class Lesson(Workbench):
     def _python(self, code: Code, alone: bool) -> Result:
         with self._busy("running the code"):
             reply = self.run_python(code.text, code.holds, alone=alone)
-        if reply.missing in _OPTIONAL:
-            return Result(Text(), skipped=f"It needs {_OPTIONAL[reply.missing]}")
+        if reply.missing == "probe":
+            self._lacks_probe = True
+        # The other extras serve one block each, but later blocks build on those that use probe.
+        builds_on_probe = self._lacks_probe and (reply.error or "").startswith("NameError")
+        if need := _OPTIONAL.get("probe" if builds_on_probe else reply.missing or ""):
+            return Result(Text(), skipped=f"It needs {need}")
         untrue = f"the text relies on `{reply.untrue[0]}`, which is false" if reply.untrue else None
         return Result(_plain(reply.output), reply.figures, broken=reply.error or untrue)
 

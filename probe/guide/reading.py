@@ -17,7 +17,7 @@ class Reading:
 
     def chapter(self, chapter: Chapter) -> None:
         self._say(f"{chapter.number}. {chapter.title.replace('`', '')}", "bold reverse")
-        self._say(f"Excerpts and outputs are live from {self.lesson.setting.label}.\n", "dim")
+        self._say(f"Live from {self.lesson.setting.label}.\n", "dim")
         self._show(self.lesson.perform(chapter.body))
         for exercise in chapter.exercises:
             self.exercise(exercise)

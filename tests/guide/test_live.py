@@ -48,7 +48,7 @@ def environment_with_toy_sklearn(folder, version):
         (block("python", "print('a\\n  b')", "prints: ab"), "'ab'"),
         (block("python", "n = 2", "holds: n == 2"), None),
         (block("python", "n = 2", "holds: n > 2"), "`n > 2`, which is false"),
-        (block("python", "1 / 0"), "ZeroDivisionError"),
+        (block("python", "never_defined"), "NameError"),
         (block("python", "import not_a_package_that_a_chapter_may_lack"), "ModuleNotFoundError"),
         (block("python", "import os; os._exit(7)"), "exit status 7"),
         (block("sh", "probe show missing", "status: 2"), None),

@@ -15,7 +15,7 @@ from probe.environments.pythons import installed_pythons
 from probe.environments.releases import parse_spec, release_table
 from probe.environments.sources import release_source
 from probe.guide.blocks import Code
-from probe.guide.library import load_chapters
+from probe.guide.library import FOLDER, load_chapters
 from probe.source.installed import codebase_on
 from probe.source.links import link_to
 from probe.source.statements import pick
@@ -24,6 +24,12 @@ pytestmark = pytest.mark.releases
 
 MINORS = [version for version in parse_spec("minors") if Version(version).major >= 1]
 CHAPTERS = load_chapters()
+
+
+def excerpts_for(code, codebase):
+    symbol, patterns = code.anchor
+    definition = codebase.find(symbol)
+    return pick(definition, *patterns) if patterns else [definition.excerpt]
 
 
 @pytest.fixture(scope="module")
@@ -58,6 +64,11 @@ def test_every_block_anchor_and_exercise(version, wheel, tmp_path, check_exercis
     assert f"from scikit-learn {version}." in (tmp_path / "site" / "index.html").read_text("utf-8")
     check_exercises_of_site(tmp_path / "site")
 
+    installed = codebase_on(environment.glob("lib/*/site-packages"))
+    prose = "".join(file.read_text("utf-8") for file in FOLDER.glob("*.md"))
+    for suggested in re.findall(r"`(probe source [^`]+)`", prose):  # As in the hints.
+        excerpts_for(Code("sh", suggested, ""), installed)
+
 
 def test_the_commands_that_download(cli):
     """They name their own releases, so once is enough."""
@@ -89,8 +100,6 @@ def test_the_links_in_the_markdown_lead_to_the_excerpts(tmp_path):
             if isinstance(code, Code) and code.is_excerpt:
                 assert code.tagged_link, f"{code.place} lacks its `Read it in` link"
                 project, tag = re.search(r"/([\w-]+)/blob/([^/]+)/", code.tagged_link).groups()
-                symbol, patterns = code.anchor
-                definition = source_of(project, tag).find(symbol)
-                excerpts = pick(definition, *patterns) if patterns else [definition.excerpt]
+                excerpts = excerpts_for(code, source_of(project, tag))
                 whole = excerpts[0]._replace(last=excerpts[-1].last)
                 assert code.tagged_link == link_to(whole).url, code.place
