@@ -2,6 +2,7 @@
 candidate the same splits."""
 
 import argparse
+import os
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
@@ -32,6 +33,8 @@ def observe_chosen(
     args: argparse.Namespace, questions: Sequence[Question]
 ) -> "list[Outcome[Observations]]":
     """A lone environment that is unusable is an error; among several, it is one row."""
+    # Read when NumPy loads. On data this small, a thread pool makes each fit many times slower.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     from probe.questions.observing import observe
 
     outcomes = run_chosen(args, lambda environment: observe(environment, questions))

@@ -17,7 +17,7 @@ MAIN_QUESTION = "same-splits"
 
 _MOST_SUGGESTIONS = 3
 _COMMON_WORDS = {"a", "an", "and", "are", "by", "do", "does", "for", "in", "is", "it", "my", "of"}
-_COMMON_WORDS |= {"on", "that", "the", "to", "what", "when", "why", "with"}
+_COMMON_WORDS |= {"data", "on", "that", "the", "to", "what", "when", "why", "with"}
 
 
 class Explanation(NamedTuple):

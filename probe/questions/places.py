@@ -19,12 +19,11 @@ class DecidingLines(NamedTuple):
 def deciding_lines(answer: Answer, codebase: Codebase) -> DecidingLines | None:
     """None if the release has none of the question's places, as after a rewrite."""
     changed = answer.comparison.changed if answer.comparison else []
+    # The shortest name is the likeliest to be the class that the others build on.
+    splitter = min(changed, key=len, default="").partition("(")[0]
     for place in answer.question.places:
-        symbol = (
-            place.symbol.replace("{changed}", changed[0].split()[0]) if changed else place.symbol
-        )
         with contextlib.suppress(ProbeError):
-            definition = codebase.find(symbol)
+            definition = codebase.find(place.symbol.format(changed=splitter))
             link = link_to(pick(definition, place.pattern)[0])
             return DecidingLines(definition.qualname, link.url, link.why_not)
     return None

@@ -5,6 +5,8 @@ from collections.abc import Iterator, Sequence
 from probe.questions.answers import changes
 from probe.questions.catalogue import Question
 from probe.questions.table import AnswerTable, release_before
+from probe.report.citation import explanation_points
+from probe.report.text import code_span
 
 _WORDS = ("yes", "no", "n/a")
 _HEAD = """\
@@ -40,7 +42,7 @@ def _changed_splitters(fingerprints: dict[str, dict[str, str]]) -> str:
     for release, now in fingerprints.items():
         previous = release_before(release, fingerprints)
         if previous and (changed := changes(fingerprints[previous], now)):
-            rows.append([release, previous, ", ".join(changed)])
+            rows.append([release, previous, ", ".join(map(code_span, changed))])
     return _table(["Release", "Compared with", "Splitters whose folds changed"], rows)
 
 
@@ -49,7 +51,8 @@ def _section(question: Question, table: AnswerTable) -> Iterator[str]:
     ranges = table.ranges(question.id)
     for word, told in question.explanations.items():
         if word in ranges:
-            yield f"**{word.capitalize()}** on {ranges[word]}. {' '.join(told)}\n"
+            yield f"**{word.capitalize()}** on {ranges[word]}. {told.answer}\n"
+            yield "".join(f"- {point}\n" for point in explanation_points(told))
     if question.id in table.fingerprints:
         yield _changed_splitters(table.fingerprints[question.id])
 

@@ -9,12 +9,14 @@ from rich.text import Text
 
 from probe.analysis.runs import Run
 from probe.questions.answers import Answer
+from probe.questions.catalogue import Question
 from probe.questions.observing import Trial
 from probe.questions.table import AnswerTable
 from probe.report.outline import environment_line
 from probe.report.releases import folded_table, plain_table
 from probe.report.results import evidence_result
 from probe.report.terminal import Trimmed, _labelled, candidate_map, plain, verdict_text
+from probe.report.text import code_span
 
 _STYLES = {"yes": "bold green", "no": "bold red", "n/a": "dim", "unknown": "bold yellow"}
 
@@ -32,7 +34,7 @@ def comparison_line(answer: Answer) -> str:
         return ""
     found = answer.comparison
     origin = "measured just now" if found.live else "from the shipped table"
-    changed = ", ".join(found.changed) or f"none of {len(found.before)}"
+    changed = ", ".join(map(code_span, found.changed)) or f"none of {len(found.before)}"
     return f"changed since {found.release} ({origin}): {changed}"
 
 
@@ -45,15 +47,14 @@ def _map(run: Run, title: str) -> RenderableType:
     return Group(plain(title, "bold"), verdict_text(run.verdict), candidate_map(run))
 
 
-def _evidence(trial: Trial, control: Trial | None, mapped: bool) -> Iterator[RenderableType]:
-    runs = trial.evidence.runs
-    if not mapped or any(run.candidates < 2 for run in runs):
+def _evidence(question: Question, trial: Trial, control: Trial) -> Iterator[RenderableType]:
+    # A map compares the candidates of one run, so it says nothing of what happens between runs.
+    if question.recorder != "identical":
         yield from (plain(line) for line in trial.printed.splitlines())
         return
-    maps = [_map(run, run.name) for run in runs]
-    maps += [_map(run, "Control") for run in (control.evidence.runs[:1] if control else ())]
-    yield Columns(maps, padding=(1, 4))
-    yield Text("Equal letters in one map are equal training and test rows.", "dim")
+    maps = [_map(run, run.name) for run in trial.evidence.runs]
+    yield Columns([*maps, _map(control.evidence.runs[0], "Control")], padding=(1, 4))
+    yield Text("Equal letters are equal splits. Each map has letters of its own.", "dim")
 
 
 def _facts(answer: Answer, table: AnswerTable) -> Iterator[tuple[str, str]]:
@@ -80,7 +81,7 @@ def _one_answer(answer: Answer, table: AnswerTable) -> Iterator[RenderableType]:
     yield _where(answer)
     if answer.trial and answer.control:
         yield ""
-        yield from _evidence(answer.trial, answer.control, bool(answer.question.recorder))
+        yield from _evidence(answer.question, answer.trial, answer.control)
     yield ""
     yield _labelled([(label, _prose(text)) for label, text in _facts(answer, table) if text])
 

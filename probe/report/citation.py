@@ -4,6 +4,7 @@ from collections.abc import Iterable, Sequence
 
 from probe.environments.releases import describe_versions
 from probe.questions.answers import Answer
+from probe.questions.catalogue import Explanation
 from probe.questions.places import DecidingLines
 from probe.questions.snippets import snippet
 from probe.questions.table import AnswerTable
@@ -69,6 +70,14 @@ def _source(lines: DecidingLines | None) -> str:
     return f"See [`{lines.name}`]({lines.url})."
 
 
+def explanation_points(told: Explanation, source: str = "") -> list[str]:
+    return [
+        f"**Why:** {told.why} {source}".rstrip(),
+        f"**When it stops being true:** {told.unless}",
+        f"**What to do:** {told.advice}",
+    ]
+
+
 def short_citation(answer: Answer, lines: DecidingLines | None, table: AnswerTable) -> str:
     told = answer.explanation
     return comment(
@@ -90,11 +99,7 @@ def citation(
     points = [_warning(answer), _measured(answer, others), _comparison(answer)]
     points.append(_on_record(answer, table))
     if told := answer.explanation:
-        points += [
-            f"**Why:** {told.why} {_source(lines)}",
-            f"**When it stops being true:** {told.unless}",
-            f"**What to do:** {told.advice}",
-        ]
+        points += explanation_points(told, _source(lines))
     blocks = [_lead(answer), "\n".join(f"- {point}" for point in points if point)]
     if answer.word != "n/a":
         blocks.append(f"```python\n{snippet(answer)}\n```")

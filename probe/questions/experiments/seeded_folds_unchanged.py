@@ -6,11 +6,11 @@ source:
     sklearn.model_selection._split.KFold._iter_test_indices: check_random_state(
 
 [yes]
-answer: On this test's data, each seeded splitter gives the folds that it gave in the release
-    before.
+answer: On this test's data, whose groups differ in size, each seeded splitter gives the folds that
+    it gave in the release before.
 why: Each splitter still draws from its `RandomState` and deals out the rows as it did.
-unless: Other data may tell releases apart, and so may NumPy: `GroupKFold` with groups of equal size
-    depended on its sort order until 1.9.
+unless: Other data or settings may tell releases apart. With groups of equal size, `GroupKFold`
+    follows NumPy's sort order before 1.9, so its folds can change in 1.9 or with NumPy.
 advice: To keep folds for good, save their row numbers and pass that list as `cv`.
 
 [no]
@@ -45,26 +45,30 @@ def fingerprint(cv):
     return format(zlib.crc32(str([[list(map(int, s)) for s in f] for f in seen]).encode()), "08x")
 
 
-def experiment(seed=0):
-    found = {}
+def experiment():
+    found, sizes = {}, [{"train_size": 0.5}, {"train_size": 0.5, "test_size": 0.25}]
     for name, Splitter in sorted(vars(model_selection).items()):
-        accepts = signature(Splitter).parameters if name.endswith(("KFold", "Split")) else {}
-        if "n_splits" in accepts and not name.startswith("Base"):
-            wanted = {"n_splits": 3, "n_repeats": 2, "shuffle": True, "random_state": seed}
-            options = {key: value for key, value in wanted.items() if key in accepts}
-            if "random_state" in accepts:
-                found[name + " seeded"] = fingerprint(Splitter(**options))
-            if "shuffle" in accepts or "random_state" not in accepts:
-                found[name + " unshuffled"] = fingerprint(Splitter(3))
+        public = name.endswith(("KFold", "Split")) and not name.startswith("Base")
+        accepts = set(signature(Splitter).parameters) if public else set()
+        for options in [{}, {"shuffle": True}, *sizes]:
+            if accepts >= {"n_splits", *options}:
+                shuffles = "random_state" in accepts and "shuffle" not in accepts - set(options)
+                cv = Splitter(n_splits=3, **options, **({"random_state": 0} if shuffles else {}))
+                found[f"{name}({', '.join(options)})"] = fingerprint(cv)
     print(found)
     return found
 
 
+def _seeds_agree(*seeds):
+    splitters = [model_selection.KFold(3, shuffle=True, random_state=seed) for seed in seeds]
+    return len(set(map(fingerprint, splitters))) == 1
+
+
 def control_yes():
-    """the same seed twice"""
-    return experiment() == experiment()
+    """one splitter twice with the same seed"""
+    return _seeds_agree(0, 0)
 
 
 def control_no():
-    """another seed"""
-    return experiment() == experiment(seed=1)
+    """one splitter with two seeds"""
+    return _seeds_agree(0, 1)
