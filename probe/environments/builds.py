@@ -3,6 +3,7 @@
 import hashlib
 import os
 import re
+import sys
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 
@@ -73,7 +74,9 @@ def _can_record(python: str) -> bool:
 
 def _environments(entry: Path, candidates: list[str]) -> Iterator[str]:
     """Make `entry` an empty environment of each candidate Python in turn, and yield its name."""
-    installed = installed_pythons()
+    installed = dict(installed_pythons())
+    # uv does not list virtual environments, but can make one from the Python behind ours.
+    installed.setdefault("{}.{}".format(*sys.version_info), Path(sys.executable))
     # A release newer than the table has no candidates: try what there is, newest first.
     present = [p for p in candidates or installed if p in installed and _can_record(p)]
     create = ("venv", "--no-project", "--clear", entry, "--python")
@@ -83,12 +86,13 @@ def _environments(entry: Path, candidates: list[str]) -> Iterator[str]:
     if not present:
         # The oldest is the one that we test, but uv offers downloads from 3.8 on.
         downloadable = [p for p in candidates if Version(p) >= Version("3.8")]
-        python = (downloadable or candidates or ["3"])[0]
+        python = (downloadable or candidates)[0]
         try:
             uv(*create, python, "--managed-python", folder=entry.parent)
         except ProbeError as error:
+            span = " to ".join(dict.fromkeys([*candidates[:1], *candidates[-1:]]))
             raise ProbeError(
-                f"needs Python {' or '.join(candidates) or python}, which is not installed and "
+                f"needs Python {span}, which is not installed and "
                 f"which uv could not download. {how_to_get(python)}"
             ) from error
         yield python

@@ -4,7 +4,6 @@ import io
 import json
 import os
 import subprocess
-import sys
 import threading
 import time
 import venv
@@ -85,9 +84,6 @@ def cache(tmp_path, monkeypatch):
 def index(cache, tmp_path_factory, monkeypatch):
     """An empty cache, this index, and no Python but the one that runs the tests."""
     home = tmp_path_factory.getbasetemp() / "home"
-    (home / "bin").mkdir(parents=True, exist_ok=True)
-    if not (home / "bin/python3").exists():
-        (home / "bin/python3").symlink_to(os.path.realpath(sys.executable))
     for name in list(os.environ):
         if name.startswith(("UV_", "XDG_", "PYENV_", "CONDA_", "VIRTUAL_ENV")):
             monkeypatch.delenv(name)

@@ -56,7 +56,7 @@ def test_a_missing_python_says_how_to_get_it_and_the_rest_still_run(index):
     index.publish("scikit-learn", "1.99.0", requires_python=">=3.90")
     choices = choose([], "0.20.0,1.7.2,1.98.0,1.99.0")
     old, fine, absent, young = run_each(choices, lambda e: e.label, parallel=True)
-    assert "needs Python 3.6 or 3.7" in old.error and "pyenv install 3.6" in old.error
+    assert "needs Python 3.6 to 3.7" in old.error and "pyenv install 3.6" in old.error
     assert (fine.value, fine.error) == ("1.7.2", None)
     assert "no version of scikit-learn==1.98.0" in absent.error
     assert "pyenv install 3.90" in young.error
