@@ -35,7 +35,7 @@ class Workbench(contextlib.ExitStack):
     def __init__(self, environment: Environment, *, width: int) -> None:
         super().__init__()
         self.environment = environment
-        self._display = {"COLUMNS": str(width), "PYTHONIOENCODING": "utf-8", "MPLBACKEND": "agg"}
+        self._width = width
         self._blocks_run = 0
 
     @cached_property
@@ -73,7 +73,14 @@ class Workbench(contextlib.ExitStack):
     def _variables(self, inherited: dict[str, str]) -> dict[str, str]:
         # Output is captured as plain text, and a reader's warning filter must not end a lesson.
         unwanted = ("FORCE_COLOR", "TTY_COMPATIBLE", "PYTHONWARNINGS")
-        return {k: v for k, v in inherited.items() if k not in unwanted} | self._display
+        return {k: v for k, v in inherited.items() if k not in unwanted} | {
+            "COLUMNS": str(self._width),
+            "PYTHONIOENCODING": "utf-8",
+            "MPLBACKEND": "agg",
+            # The data is tiny, and on a busy machine threads make it many times slower.
+            "OMP_NUM_THREADS": "1",
+            "OPENBLAS_NUM_THREADS": "1",
+        }
 
     @cached_property
     def _kernel(self) -> "subprocess.Popen[bytes]":

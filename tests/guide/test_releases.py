@@ -35,9 +35,8 @@ def excerpts_for(code, codebase):
 @pytest.fixture(scope="module")
 def wheel(tmp_path_factory):
     folder = tmp_path_factory.mktemp("wheel")
-    uv(
-        "build", "--out-dir", folder, Path(__file__).parents[2], folder=folder
-    )  # By way of an sdist.
+    # uv builds the wheel from an sdist, so the chapters have to be in both.
+    uv("build", "--out-dir", folder, Path(__file__).parents[2], folder=folder)
     return next(folder.glob("*.whl"))
 
 
