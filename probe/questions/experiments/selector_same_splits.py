@@ -20,11 +20,12 @@ from sklearn.feature_selection import SequentialFeatureSelector
 from sklearn.kernel_ridge import KernelRidge
 from sklearn.model_selection import KFold
 
-X, y, seen = np.column_stack([np.arange(90)] * 3), np.ones(90), []  # X holds the row numbers.
+X = np.arange(90).reshape(-1, 1) + np.array([0, 100, 200])  # Each value ends in its row's number.
+y, seen = np.ones(90), []
 
 
 def spy(model, X, y):  # A scorer that notes each fit's training and test rows.
-    seen.append((model.X_fit_[:, 0].tolist(), X[:, 0].tolist()))
+    seen.append(((model.X_fit_[:, 0] % 100).tolist(), (X[:, 0] % 100).tolist()))
     return 0
 
 

@@ -1,0 +1,33 @@
+"""`probe`, `probe cite` and `probe ask --all`, beside the import that none of them can avoid."""
+
+import os
+import sys
+import tempfile
+
+from commands import PROBE, command
+from timing import best_times, print_row, print_table_head
+
+IMPORT = "import sklearn.model_selection"
+
+
+def main():
+    rivals = {
+        IMPORT: command(sys.executable, "-c", IMPORT),
+        "probe": command(PROBE),
+        "probe cite same-splits": command(PROBE, "cite", "same-splits"),
+        "probe ask --all": command(PROBE, "ask", "--all"),
+    }
+    best_times(rivals, rounds=1)  # Writes the bytecode.
+    times = best_times(rivals, rounds=5)
+    targets = {IMPORT: "", "probe ask --all": "5.00"}
+    print_table_head("command", "seconds", "target")
+    for name, seconds in times.items():
+        print_row(f"`{name}`", f"{seconds:.2f}", targets.get(name, f"{times[IMPORT] + 0.5:.2f}"))
+
+
+if __name__ == "__main__":
+    with tempfile.TemporaryDirectory() as bytecode:
+        os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
+        # probe starts no BLAS threads, so the import must not pay for them either.
+        os.environ.update(PYTHONPYCACHEPREFIX=bytecode, OPENBLAS_NUM_THREADS="1")
+        main()

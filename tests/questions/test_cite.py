@@ -1,0 +1,167 @@
+import json
+import os
+import re
+import subprocess
+import sys
+from pathlib import Path
+
+import numpy as np
+import pytest
+import sklearn
+from markdown_it import MarkdownIt
+from sklearn.base import BaseEstimator
+from sklearn.model_selection import GridSearchCV, KFold, cross_val_score
+
+import probe
+from probe.questions.places import deciding_lines
+from probe.questions.snippets import snippet
+from probe.questions.table import shipped_table
+from probe.report.citation import citation, short_citation
+from probe.source.installed import codebase_on
+
+RUN_SNIPPETS = """
+import contextlib, io, json, sys
+sys.modules["probe"] = None
+for code in json.load(sys.stdin):
+    with contextlib.redirect_stdout(io.StringIO()) as printed:
+        try:
+            exec(code, {"__name__": "__main__"})
+            outcome = "passed"
+        except AssertionError:
+            outcome = "failed"
+    print(outcome, bool(printed.getvalue()))
+"""
+HOSTILE = "`` ``` [x](http://a.example) <img src=x> @you\n# title\x1b[2J"
+
+
+def test_a_citation_has_its_parts_in_order(command):
+    done = command("cite", "same-splits")
+    version = re.escape(sklearn.__version__)
+    parts = [
+        rf"\A\*\*Yes\*\* on scikit-learn {version}\.",
+        rf"Measured just now on scikit-learn {version}, NumPy",
+        r"project's measurement \(.*\): yes on 0\.18\.1 to [\d.]+; no on 0\.18\.0\.",
+        rf"Why:.*github\.com/scikit-learn/scikit-learn/blob/{version}/\S+_search\.py#L\d+",
+        r"When it stops being true",
+        r"```python\n.*\nassert experiment\(\)\n```\n\Z",
+    ]
+    assert done.status == 0 and re.search(".*".join(parts), done.out, re.DOTALL)
+    assert len(done.out.splitlines()) <= 40
+    line = int(re.search(r"#L(\d+)", done.out)[1])
+    with open(sklearn.model_selection._search.__file__, encoding="utf-8") as source:
+        assert "cv.split(" in source.readlines()[line - 1]
+
+
+def test_every_question_is_cited_briefly_with_a_link(answers):
+    codebase = codebase_on(sys.path)
+    for answer in answers.values():
+        lines = deciding_lines(answer, codebase)
+        long = citation(answer, [], lines, shipped_table())
+        short = short_citation(answer, lines, shipped_table())
+        assert [t.info for t in MarkdownIt().parse(long) if t.type == "fence"] == ["python"]
+        assert len(long.splitlines()) <= 46 and len(short) < 600 and "\n" not in short
+        assert lines.url in long and lines.url in short and answer.explanation.answer in short
+
+
+def test_snippets_pass_without_probe_and_fail_for_the_wrong_answer(answers):
+    right = [snippet(answer) for answer in answers.values()]
+    wrong = [
+        snippet(answers["same-splits"]).replace("assert experiment", "assert not experiment"),
+        snippet(answers["seeded-folds-unchanged"]).replace(
+            '"random_state": 0', '"random_state": 1'
+        ),
+    ]
+    done = subprocess.run(
+        [sys.executable, "-c", RUN_SNIPPETS],
+        input=json.dumps(right + wrong),
+        env={**os.environ, "OPENBLAS_NUM_THREADS": "1"},
+        capture_output=True,
+        text=True,
+    )
+    expected = ["passed True"] * len(right) + ["failed True"] * len(wrong)
+    assert done.stdout.splitlines() == expected, done.stderr
+
+
+class Model(BaseEstimator):
+    def __init__(self, setting=None):
+        self.setting = setting
+
+    def fit(self, X, y):
+        return self
+
+    def score(self, X, y):
+        return 0.5
+
+
+class LoopSearch:
+    def fit(self, X, y, settings):
+        for setting in settings:
+            cross_val_score(Model(setting), X, y, cv=KFold(3, shuffle=True))
+
+
+X, y = np.arange(60.0).reshape(-1, 1) + 0.123456, np.arange(60.0)
+
+
+@pytest.fixture
+def cite_loop(command, tmp_path):
+    def cite(settings, *options):
+        with probe.record() as recording:
+            LoopSearch().fit(X, y, settings)
+        recording.save(tmp_path / "saved")
+        return command("cite", tmp_path / "saved", *options)
+
+    return cite
+
+
+def test_a_recording_is_cited_without_its_data(command, tmp_path):
+    with probe.record(groups=[f"patient{row % 7}" for row in range(60)]) as recording:
+        GridSearchCV(Model(), {"setting": [1, 2]}, cv=KFold(3)).fit(X, y)
+    recording.save(tmp_path / "saved")
+    done = command("cite", tmp_path / "saved")
+    assert done.status == 1 and len(done.out.splitlines()) <= 15
+    assert done.out.startswith("**Splits: identical** in 1 of 1 run")
+    for part in (sklearn.__version__, "KFold(n_splits=3)", "group-on-both-sides", "Not checked"):
+        assert part in done.out
+    assert not re.search(r"patient|123456|/", done.out)
+
+
+def test_the_worst_verdict_leads_and_an_empty_recording_has_none(command, tmp_path):
+    with probe.record() as recording:
+        recording.save(tmp_path / "empty")
+        for _ in range(3):
+            GridSearchCV(Model(), {"setting": [1, 2]}, cv=2).fit(X, y)
+        LoopSearch().fit(X, y, [1, 2])
+    recording.save(tmp_path / "saved")
+    assert command("cite", "saved").out.startswith("**Splits: different** in 1 of 4 runs")
+    done = command("cite", "empty")
+    assert done.status == 3 and done.out.startswith("**No verdict.**")
+
+
+def test_parameter_text_cannot_break_out(cite_loop):
+    out = cite_loop([HOSTILE.replace("/", ""), "plain"]).out
+    tokens = MarkdownIt().parse(out)
+    inline = [child for token in tokens for child in token.children or ()]
+    assert {token.type for token in inline} == {
+        "text",
+        "code_inline",
+        "strong_open",
+        "strong_close",
+    }
+    assert [token.type for token in inline if "<img" in token.content] == ["code_inline"]
+    assert "\x1b" not in out and not any(token.type == "heading_open" for token in tokens)
+
+
+def test_paths_are_hidden_and_other_text_is_kept(cite_loop):
+    out = cite_loop(["/home/Ann Lee/cache", r"C:\Users\Bob\cache"]).out
+    assert "<path 1>" in out and "<path 2>" in out and not re.search("Ann|Lee|Bob", out)
+    assert "setting=rbf" in cite_loop(["rbf", "linear"]).out
+
+
+def test_short_fits_a_comment(cite_loop):
+    out = cite_loop(["x" * 500, "y" * 500], "--short").out
+    assert len(out) <= 600 and out.count("\n") == 1 and "**different**" in out
+
+
+def test_the_citation_file_names_this_version():
+    text = (Path(__file__).parents[2] / "CITATION.cff").read_text("utf-8")
+    assert f"\nversion: {probe.__version__}\n" in text
