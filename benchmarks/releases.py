@@ -5,6 +5,7 @@
 Needs the `bench` extra. tox gets the Pythons and exact package versions that probe chose, and runs
 the same experiment without the recorder. An untimed first round warms both download caches.
 Both sides may write bytecode. Each figure is the best wall time of a whole process.
+Current tox makes no environments before Python 3.10, so choose releases from 1.7 on.
 """
 
 import argparse
@@ -41,7 +42,7 @@ def tox_settings(spec):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    parser.add_argument("--sklearn", default="1.4,1.6,1.7,1.9", metavar="SPEC")
+    parser.add_argument("--sklearn", default="1.7,1.8,1.9,1.10", metavar="SPEC")
     parser.add_argument("--rounds", type=int, default=3)
     args = parser.parse_args()
     os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
