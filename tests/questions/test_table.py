@@ -8,7 +8,6 @@ import pytest
 
 from probe.analysis.evidence import Evidence
 from probe.capture.loading import read_log
-from probe.environments.builds import release_environment
 from probe.environments.releases import parse_spec, release_table
 from probe.environments.selection import Choice, Outcome
 from probe.questions.answers import Answer, conclude
@@ -73,7 +72,7 @@ def test_only_the_first_release_gave_each_candidate_its_own_folds(command):
 @pytest.mark.releases
 @pytest.mark.parametrize("release", ["0.18.0", "0.22.0", "1.10.0"])
 def test_snippets_run_where_split_probe_is_not_installed(release, tmp_path):
-    environment, questions = release_environment(release), all_questions()
+    environment, questions = Choice(release, release).prepare(), all_questions()
 
     def run(code):
         (tmp_path / "pasted.py").write_text(code)

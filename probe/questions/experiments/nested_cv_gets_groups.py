@@ -28,6 +28,7 @@ class Spy(KFold):  # A splitter that notes whether it is given groups.
 
 
 def experiment(**options):
+    received.clear()
     search = GridSearchCV(KernelRidge(), {"alpha": [1, 2]}, cv=Spy(2))
     cross_val_score(search, X, y, groups=groups, cv=GroupKFold(3), **options)
     print("the inner splitter got groups, by call:", received)
@@ -39,7 +40,6 @@ def _with_fit_params(fit_params):
     from inspect import signature
 
     name = "params" if "params" in signature(cross_val_score).parameters else "fit_params"
-    received.clear()
     return experiment(**{name: fit_params})
 
 

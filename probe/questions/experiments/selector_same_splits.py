@@ -4,7 +4,7 @@ keywords: feature selection forward backward subsets SFS folds shuffle
 needs: sklearn.feature_selection:SequentialFeatureSelector
 recorder: same folds
 source:
-    sklearn.feature_selection.SequentialFeatureSelector._get_best_new_feature_score: cv=
+    sklearn.feature_selection.SequentialFeatureSelector: cross_val_score(
 
 [no]
 answer: If the splitter shuffles with no seed, `SequentialFeatureSelector` scores each subset of
