@@ -32,6 +32,7 @@ from sklearn.kernel_ridge import KernelRidge
 
 groups = np.repeat(np.arange(12), np.arange(2, 14))  # Unequal, so that no sort has ties to break.
 X, y, seen = np.arange(90).reshape(-1, 1), np.arange(90) ** 2 % 7 // 2, []
+settings = ({}, {"shuffle": True}, {"train_size": 0.5}, {"train_size": 0.5, "test_size": 0.25})
 
 
 def spy(model, X, y):  # A scorer that notes each fit's training and test rows.
@@ -46,11 +47,11 @@ def fingerprint(cv):
 
 
 def experiment():
-    found, sizes = {}, [{"train_size": 0.5}, {"train_size": 0.5, "test_size": 0.25}]
+    found = {}
     for name, Splitter in sorted(vars(model_selection).items()):
         public = name.endswith(("KFold", "Split")) and not name.startswith("Base")
         accepts = set(signature(Splitter).parameters) if public else set()
-        for options in [{}, {"shuffle": True}, *sizes]:
+        for options in settings:
             if accepts >= {"n_splits", *options}:
                 shuffles = "random_state" in accepts and "shuffle" not in accepts - set(options)
                 cv = Splitter(n_splits=3, **options, **({"random_state": 0} if shuffles else {}))
