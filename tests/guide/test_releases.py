@@ -63,6 +63,10 @@ def test_every_block_anchor_and_exercise(version, wheel, tmp_path, check_exercis
     assert f"from scikit-learn {version}." in (tmp_path / "site" / "index.html").read_text("utf-8")
     check_exercises_of_site(tmp_path / "site")
 
+    # A deprecation would bury the lesson's output. Chapter 9 shows this one warning on purpose.
+    pages = "".join(page.read_text("utf-8") for page in (tmp_path / "site").glob("*.html"))
+    assert not set(re.findall(r"\w+Warning: (?!The groups parameter is ignored).*", pages))
+
     installed = codebase_on(environment.glob("lib/*/site-packages"))
     prose = "".join(file.read_text("utf-8") for file in FOLDER.glob("*.md"))
     for suggested in re.findall(r"`(probe source [^`]+)`", prose):  # As in the hints.
