@@ -36,6 +36,7 @@ def tox_settings(spec):
     return (
         f"[tox]\nenv_list = {', '.join(sections)}\n"
         "[testenv]\npackage = skip\n"
+        "set_env = OPENBLAS_NUM_THREADS=1\n"  # As probe does: idle BLAS threads would slow tox.
         "commands = python -c 'import same_splits; assert same_splits.experiment()'\n"
     ) + "".join(f"[testenv:{name}]\n{settings}\n" for name, settings in sections.items())
 
