@@ -3,7 +3,8 @@
 from collections import defaultdict
 from collections.abc import Iterator
 
-from probe.analysis.matching import Match, locate
+from probe.analysis.grouping import call_problem, is_own_loop, search_problem, searches_with_calls
+from probe.analysis.matching import Match, locate, prove_match
 from probe.analysis.runs import Fit, Run
 from probe.analysis.splits import Split, normalised
 from probe.capture.log import Activity, Call, FitEntry, FitPosition, Log, Params, Search, Table
@@ -11,24 +12,11 @@ from probe.capture.log import Activity, Call, FitEntry, FitPosition, Log, Params
 NO_FITS = "none of its fits went through scikit-learn's fit functions, so their rows were not seen"
 
 
-def _is_own_loop(call: Call) -> bool:
-    return call.kind in ("search", "foreign") and call.name != "validation_curve"
-
-
-def _candidate_calls(search: Search, calls: list[Call]) -> list[Call]:
-    """The calls in which `search` evaluates its candidates. The others are runs of their own."""
-    chosen = [call for call in calls if _is_own_loop(call)]
-    chosen = chosen or [call for call in calls if call.kind not in ("curve", "holdout")]
-    settings = {repr((c.model_name, c.model, c.table and c.table.digest)) for c in chosen}
-    repeats_one_model = len(chosen) > 1 and len(settings) == 1 and not _is_own_loop(chosen[0])
-    return [] if repeats_one_model and not search.is_search else chosen
-
-
 def _match_call(call: Call, reference: Table, owner: str) -> Match | None:
     table = call.table or reference
-    found = Match(None) if table is reference else locate(table, reference)
+    found = Match(None) if table is reference else prove_match(table, reference)
     # Without readable features or targets, only code that is known to keep its rows is trusted.
-    keeps_rows = owner == "SequentialFeatureSelector" or (_is_own_loop(call) and not table.digest)
+    keeps_rows = owner == "SequentialFeatureSelector" or (is_own_loop(call) and not table.digest)
     return found or (Match(None) if keeps_rows and table.rows == reference.rows else None)
 
 
@@ -54,18 +42,6 @@ def _varying_settings(calls: list[Call]) -> list[Params]:
     return [{name: each[name] for name in varying if name in each} for each in settings]  # type: ignore[misc]
 
 
-def _call_problem(call: Call) -> str | None:
-    if call.problem:
-        return call.problem
-    if None in call.fits or call.expected not in (None, len(call.fits)):
-        return "some of its fits were never reported back"
-    if call.kind == "foreign":
-        folds = [fit.candidate for fit in call.fits if fit]
-        if len({folds.count(candidate) for candidate in set(folds)}) > 1:
-            return "its fits could not be assigned to candidates"
-    return None
-
-
 class _Assembler:
     def __init__(self) -> None:
         self.splits: dict[tuple[int, int, int, int], Split | None] = {}
@@ -81,12 +57,9 @@ class _Assembler:
             self.splits[key] = split and split.through(match.mapping)
         return self.splits[key]
 
-    def _add_call(self, run: Run, call: Call, match: Match, number: int, extra: Params) -> None:
-        offset = len(run.params)
-        for candidate in range(len(call.params)):
-            run.params.append({**extra, **call.params.get(str(candidate), {})})
-            run.call_of[offset + candidate] = call
-        path_lengths = [1] * len(call.params)
+    def _add_fits(
+        self, run: Run, call: Call, match: Match, offset: int, first_fold: int, turn: int | None
+    ) -> None:
         for position, entry in enumerate(call.fits):
             if entry is None or call.table is None:
                 continue
@@ -94,27 +67,40 @@ class _Assembler:
             if split is None:
                 run.problem = run.problem or "its splitter gave an index that is out of range"
                 continue
-            turn = number if _is_own_loop(call) else entry.step
+            place = offset + entry.candidate, first_fold + entry.fold
             fit = Fit(
-                run, offset + entry.candidate, entry.fold, turn, split, entry.score, entry.failed
+                run, *place, entry.step if turn is None else turn, split, entry.score, entry.failed
             )
             run.fits.append(fit)
             self.fit_at[call.id, position] = fit
-            path_lengths[entry.candidate] = max(path_lengths[entry.candidate], entry.path_length)
-        run.candidates += sum(path_lengths)
-        run.expected_fits += call.expected or len(call.fits)
-        run.problem = run.problem or _call_problem(call)
+
+    def _add_calls(self, run: Run, matches: list[Match]) -> None:
+        trials: dict[int, tuple[int, int]] = {}  # Each one's candidate, and its folds so far.
+        for number, (call, extra) in enumerate(
+            zip(run.calls, _varying_settings(run.calls), strict=True)
+        ):
+            offset, first_fold = len(run.params), 0
+            if call.trial is not None and call.kind == "validation":
+                offset, first_fold = trials.get(call.trial, (offset, 0))
+                trials[call.trial] = (offset, first_fold + len(call.fits))
+            if offset == len(run.params):
+                lengths = {fit.candidate: fit.path_length for fit in call.fits if fit}
+                for candidate in range(len(call.params)):
+                    run.params.append({**extra, **call.params.get(str(candidate), {})})
+                    run.call_of[offset + candidate] = call
+                    run.candidates += max(1, lengths.get(candidate, 1))
+            turn = number if is_own_loop(call) else None
+            self._add_fits(run, call, matches[number], offset, first_fold, turn)
+            run.expected_fits += call.expected or len(call.fits)
+            run.problem = run.problem or call_problem(call)
+        run.fits.sort(key=lambda fit: (fit.candidate, fit.round, fit.fold))
 
     def add_run(self, owner: Activity, calls: list[Call]) -> None:
         table, matches = _common_table(owner, calls)
         run = Run(owner.name, owner.location, table, calls, problem=owner.problem)
+        run.context = (owner.search, owner.test)
         self._matches += matches or []
-        extras = _varying_settings(calls)
-        for number, call in enumerate(calls):
-            self._add_call(
-                run, call, matches[number] if matches else Match(None), number, extras[number]
-            )
-        run.fits.sort(key=lambda fit: (fit.candidate, fit.round, fit.fold))
+        self._add_calls(run, matches or [Match(None)] * len(calls))
         if not run.fits:
             run.problem = run.problem or NO_FITS
         elif matches is None:
@@ -123,11 +109,7 @@ class _Assembler:
             )
         if isinstance(owner, Search):
             run.refit = owner.refit
-            if owner.reported_candidates > run.candidates:
-                run.problem = run.problem or (
-                    f"it reports {owner.reported_candidates} distinct candidates, "
-                    f"and the fits of only {run.candidates} were seen"
-                )
+            run.problem = run.problem or search_problem(owner, calls, run.candidates)
         self.owners[run] = owner
         self.run_of.update({activity.id: run for activity in (owner, *calls)})
 
@@ -154,13 +136,8 @@ class _Assembler:
 def assemble(log: Log) -> list[Run]:
     """Runs in order of starting, each before its children."""
     assembler = _Assembler()
-    calls_of: dict[str | None, list[Call]] = defaultdict(list)
-    for call in list(log.calls):
-        calls_of[call.search].append(call)
-    for search in list(log.searches):
-        calls = _candidate_calls(search, calls_of[search.id])
-        if calls or search.is_search:
-            assembler.add_run(search, calls)
+    for search, calls in searches_with_calls(log):
+        assembler.add_run(search, calls)
     for call in list(log.calls):
         if call.id not in assembler.run_of:
             assembler.add_run(call, [call])

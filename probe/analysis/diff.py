@@ -12,6 +12,7 @@ from probe.analysis.splits import unordered_key
 
 # From best to worst. The worst of its runs is the outcome of a whole comparison.
 OUTCOMES = ("same order", "same rows", "unknown", "different rows")
+_SHUFFLED = "the indices are the same, but the data was shuffled, so they pick other rows"
 
 
 @dataclass(frozen=True)
@@ -38,8 +39,13 @@ def _compare(first: Run | None, second: Run | None) -> RunDiff:
     if gaps:
         return RunDiff(first, second, "unknown", gaps)
     if first.fingerprint == second.fingerprint:
+        ours, theirs = first.table, second.table
+        if ours.digest != theirs.digest and ours.unordered_digest == theirs.unordered_digest:
+            return RunDiff(first, second, "different rows", [_SHUFFLED])
         return RunDiff(first, second, "same order", [])
-    ours, theirs = ({unordered_key(folds) for folds in run.fold_sets} for run in (first, second))
+    folds_a, folds_b = (
+        {unordered_key(folds) for folds in run.fold_sets} for run in (first, second)
+    )
     pairs = zip(first.fold_sets, second.fold_sets, strict=False)
     differences = list(filter(None, (find_difference(*pair) for pair in pairs)))
     differences.sort(key=lambda difference: difference.same_rows)
@@ -47,7 +53,7 @@ def _compare(first: Run | None, second: Run | None) -> RunDiff:
     sizes = len(first.fold_sets), len(second.fold_sets)
     if sizes[0] != sizes[1]:
         details.append(f"A has {counted(sizes[0], 'set')} of folds and B has {sizes[1]:,}")
-    return RunDiff(first, second, "same rows" if ours == theirs else "different rows", details)
+    return RunDiff(first, second, "same rows" if folds_a == folds_b else "different rows", details)
 
 
 def diff_runs(first: Sequence[Run], second: Sequence[Run]) -> list[RunDiff]:

@@ -16,9 +16,9 @@ class Difference:
 
     fold: int
     side: str  # "train" or "test"; "folds" if one sequence ends first.
-    only_first: Array
-    only_second: Array
-    same_rows: bool  # Over all folds, in some order.
+    only_first: Array | tuple[()] = ()
+    only_second: Array | tuple[()] = ()
+    same_rows: bool = False  # Over all folds, in some order.
 
     def lines(self, first: str, second: str) -> list[str]:
         if self.side == "folds":
@@ -37,7 +37,7 @@ class Difference:
 def _surplus(first: Array, second: Array) -> tuple[Array, Array]:
     """By count, since a bootstrap sample can differ only in how often it holds a row."""
     rows, codes = np.unique(np.concatenate([first, second]), return_inverse=True)
-    balance = np.bincount(codes, np.repeat([1, -1], [len(first), len(second)]), len(rows))
+    balance = np.bincount(codes, np.repeat([1, -1], [len(first), len(second)]))
     return rows[balance > 0], rows[balance < 0]
 
 
@@ -54,6 +54,5 @@ def find_difference(first: Sequence[Split], second: Sequence[Split]) -> Differen
             if any(map(len, surplus)):
                 return Difference(fold, side, *surplus, same_rows)
         side = "train" if np.array_equal(ours.test, theirs.test) else "test"
-        return Difference(fold, side, ours.test[:0], ours.test[:0], same_rows)
-    nothing = np.empty(0, dtype=np.int32)
-    return Difference(min(len(first), len(second)), "folds", nothing, nothing, same_rows)
+        return Difference(fold, side, same_rows=same_rows)
+    return Difference(min(len(first), len(second)), "folds")

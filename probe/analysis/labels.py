@@ -19,7 +19,9 @@ class Labels:
     def of(self, run: Run, field: Field) -> Array | None:
         """One code per row of the run's own data; -1 where the value is missing."""
         if (run, field) not in self._known:
-            sources = (self._from_declaration, self._from_own_data, self._from_parent)
+            sources = (self._from_own_data, self._from_declaration, self._from_parent)
+            if field == "times":  # Groups that a run was given are certain; its dates are a guess.
+                sources = (self._from_declaration, self._from_own_data, self._from_parent)
             found = (source(run, field) for source in sources)
             self._known[run, field] = next((codes for codes in found if codes is not None), None)
         return self._known[run, field]

@@ -53,23 +53,58 @@ def _by_content(table: Table, reference: Table) -> Match | None:
     return Match(mapping, ambiguous=bool((end - first > 1).any()))
 
 
+def _by_features(table: Table, reference: Table, sized: list[Match]) -> Match | None:
+    if table.row_ids is None or reference.row_ids is None:
+        return None
+    for match in sized:
+        if np.array_equal(table.row_ids, match.take(reference.row_ids)):
+            return match
+    found = _by_content(table, reference)
+    if found and found.ambiguous and _same_targets(table, reference, found) is False:
+        return None
+    return found
+
+
 def locate(table: Table, reference: Table, parts: Iterable[Array | None] = (None,)) -> Match | None:
     """Find `table` in `reference`, first as one of the likely `parts` (None stands for all of it).
 
     Features are the best evidence. Where a transformer has changed them, the targets must agree.
     """
-    sized = [
-        Match(part)
-        for part in parts
-        if table.rows == (reference.rows if part is None else len(part))
-    ]
-    if table.row_ids is not None and reference.row_ids is not None:
-        for match in sized:
-            if np.array_equal(table.row_ids, match.take(reference.row_ids)):
-                return match
-    found = _by_content(table, reference)
-    if found is not None and not (
-        found.ambiguous and _same_targets(table, reference, found) is False
-    ):
+    sized = [Match(p) for p in parts if table.rows == (reference.rows if p is None else len(p))]
+    by_targets = (match for match in sized if _same_targets(table, reference, match))
+    return _by_features(table, reference, sized) or next(by_targets, None)
+
+
+def _comes_in_blocks(targets: Array) -> bool:
+    """Whether a run of equal targets is too long for chance, as after sorting or resampling."""
+    starts = np.flatnonzero(np.diff(targets, prepend=targets[0] - 1))
+    values, counts = np.unique(targets, return_counts=True)
+    shares = counts[np.searchsorted(values, targets[starts])] / len(targets)
+    chance = len(targets) * shares ** np.diff(starts, append=len(targets))
+    return bool(chance.min() < 1e-3)
+
+
+def prove_match(table: Table, reference: Table) -> Match | None:
+    """A stricter `locate`, for evidence that a verdict rests on.
+
+    A sampler returns other rows under the same sorted targets, so targets alone may not do.
+    """
+    row_for_row = Match(None)
+    same_size = table.rows == reference.rows
+    found = _by_features(table, reference, [row_for_row] if same_size else [])
+    if found or not same_size:
         return found
-    return next((match for match in sized if _same_targets(table, reference, match)), None)
+    readable = table.row_ids is not None and reference.row_ids is not None
+    if (
+        readable
+        and table.columns == reference.columns
+        and np.any(table.row_ids == reference.row_ids)
+    ):
+        return None  # Some rows were left as they were, so the others may have been replaced.
+    targets_agree = _same_targets(table, reference, row_for_row)
+    if targets_agree is False:
+        return None
+    if not set(table.landmarks or ()).isdisjoint(reference.landmarks or ()):
+        return row_for_row
+    telling = targets_agree and table.targets is not None and not _comes_in_blocks(table.targets)
+    return row_for_row if telling else None

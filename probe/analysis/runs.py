@@ -56,6 +56,8 @@ class Run:
     problem: str | None = None
     parent: "Run | None" = None
     match: Match | None = None  # Where its rows are in the parent's data, if that is known.
+    # The object whose `fit` made it, and the test that was running.
+    context: tuple[str | None, int] = (None, 0)
     call_of: dict[int, Call] = field(default_factory=dict)
     _outermost: dict[Split, Split] = field(default_factory=dict)
 

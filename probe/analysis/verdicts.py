@@ -73,7 +73,7 @@ def _is_per_round(candidates: Sequence[Candidate]) -> bool:
 def _explain(first: Call, second: Call) -> tuple[str, str]:
     splitter = first.splitter
     listed = "split once and pass the list: cv=list(cv.split(X, y, groups))"
-    batched = first is not second and first.name == "evaluate_candidates"
+    batched = first is not second and first.name == second.name == "evaluate_candidates"
     described_apart = not batched and splitter.text != second.splitter.text
     if first.splitter_serial != second.splitter_serial or described_apart:
         return "the search gave these candidates different splitters", listed

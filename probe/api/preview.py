@@ -52,8 +52,9 @@ def _dry_copy(search: Any) -> Any:
     vars(dry).pop("_skl_callbacks", None)  # They are the user's objects, and would log a real fit.
     dry.estimator = _untrainable(dry.estimator, type(search).__name__)
     dry.refit, dry.n_jobs, dry.verbose = False, 1, 0
-    if isinstance(dry.scoring, (dict, list, tuple, set)):
-        dry.scoring = None
+    if isinstance(dry.scoring, (dict, list, tuple, set)):  # Without a refit, one metric must do.
+        metrics = dry.scoring.values() if isinstance(dry.scoring, dict) else dry.scoring
+        dry.scoring = next(iter(metrics))
     return dry
 
 

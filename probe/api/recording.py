@@ -74,7 +74,11 @@ def _declare_holdout(rows: Any) -> Table:
     advice = "holdout= takes the held-out rows themselves, such as X_test or X[indices]"
     if not (isinstance(rows, list) or hasattr(rows, "shape")):
         raise BadArgument(advice)
-    if np.asarray(rows[:1]).ndim == 1 and np.asarray(rows[:1]).dtype.kind in "biu":
+    if (
+        len(getattr(rows, "shape", ())) < 2
+        and np.ndim(rows[:1]) == 1
+        and np.asarray(rows[:1]).dtype.kind in "biu"
+    ):
         raise BadArgument(f"{advice}, not indices or a mask")
     table = describe_table({}, rows)
     if table.row_ids is None:

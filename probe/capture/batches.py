@@ -46,6 +46,14 @@ def _public_name(caller: FrameType) -> str:
     return name
 
 
+def _trial_number(caller: FrameType, base_frame: int) -> Optional[int]:
+    """Which of an optuna study's trials is running. One trial may cross-validate several times."""
+    for frame in frames.outward(caller, base_frame):
+        if frames.module_of(frame).startswith("optuna.") and "trial" in frame.f_code.co_varnames:
+            return getattr(frame.f_locals.get("trial"), "number", None)
+    return None
+
+
 class Batch:
     """The jobs of one `Parallel` call. It becomes a `Call` if they turn out to be fits."""
 
@@ -117,6 +125,8 @@ class Batch:
         call.splitter = describe_splitter(cv, checked)
         if self.search and call.name == "evaluate_candidates":
             call.splitter_serial = self.search.splitter_serial(cv)
+        if self.search and call.kind == "validation":
+            call.trial = _trial_number(caller, self.scope.base_frame)
         estimator = arguments.get("estimator")
         if estimator is not None:
             call.model_name, call.model = type(estimator).__name__, describe_model(estimator)
@@ -132,6 +142,8 @@ class Batch:
         data, y = names["X"], names.get("y")
         if self.search is not None:
             whole = self.search.log(**options)
+            if self.search.logged:  # A block may have opened since the search began.
+                self.scope.add(self.search.entry)
             # A search's own loop leaves its data alone. Other code may shuffle it in place.
             own_loop = self._layout.kind == "search"
             if whole and own_loop and data is self.search.data[0] and y is self.search.data[1]:

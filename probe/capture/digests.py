@@ -12,6 +12,7 @@ from .log import Array
 
 _CELLS_PER_CHUNK = 1 << 15  # Small enough to stay in the processor's cache.
 _ODD = np.uint64(0x9E3779B97F4A7C15)
+_MOST_LANDMARKS = 32
 _HALF = np.uint64(32)
 
 
@@ -115,6 +116,37 @@ def row_digests(table: Any, columns: Optional[slice] = None) -> Array:
     return digests
 
 
+def unordered_total(digests: Array) -> int:
+    """The same for the same rows in any order."""
+    blocks = _row_blocks(len(digests), len(digests))
+    return sum(int(_scramble(digests[rows].copy()).sum()) for rows in blocks) % 2**64
+
+
+def landmarks(table: Any) -> List[int]:
+    """Digests of a few columns, over rows spread through the data.
+
+    Two tables that share one have the same rows in the same order, whatever other columns they
+    have. A column of few values could repeat by chance, and is left out.
+    """
+    rows = np.linspace(0, table.shape[0] - 1, min(64, table.shape[0])).astype(int)
+    if hasattr(table, "iloc"):
+        sample = np.asarray(table.iloc[rows, :_MOST_LANDMARKS], dtype=object)
+    elif hasattr(table, "indptr"):
+        sample = table[rows][:, :_MOST_LANDMARKS].toarray()
+    else:
+        sample = table[rows, :_MOST_LANDMARKS]
+    bits = _scramble(_cell_bits(sample))
+    ordered = np.sort(bits, axis=0)
+    varied = (ordered[1:] != ordered[:-1]).sum(axis=0) >= 10
+    return [int(digest) >> 24 for digest in _column_weights(len(rows)).dot(bits)[varied]]
+
+
+def _variety(digests: Array) -> float:
+    """The number of equally likely values that would coincide as often as these do."""
+    shares = np.unique(digests, return_counts=True)[1] / len(digests)
+    return float(1 / shares.dot(shares))
+
+
 def count_distinct(digests: Array) -> int:
     ordered = np.sort(digests)
     return int(np.count_nonzero(ordered[1:] != ordered[:-1])) + min(1, len(digests))
@@ -136,9 +168,10 @@ def copies_are_telling(table: Any, digests: Array) -> bool:
         return _is_long_text(table)
     # Up to 16 runs of neighbouring columns: the product of their variety bounds the data's.
     edges = sorted({columns * part // 16 for part in range(17)})
-    possible_rows = 1
+    originals = np.unique(digests, return_index=True)[1]
+    possible_rows = 1.0
     for start, stop in zip(edges, edges[1:]):
-        possible_rows *= count_distinct(row_digests(table, slice(start, stop)))
+        possible_rows *= _variety(row_digests(table, slice(start, stop))[originals])
         if possible_rows >= 100 * rows:
             return True
     return False

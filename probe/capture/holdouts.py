@@ -6,7 +6,7 @@ from typing import Any
 from . import frames, indices
 from .log import Call, FitEntry, Splitter
 from .scope import Scope
-from .searches import notice_split
+from .searches import notice_search
 from .tables import describe_table
 from .wording import seed_kind
 
@@ -22,10 +22,10 @@ def record_holdout(scope: Scope, frame: FrameType, data: Any, selector: Any) -> 
     # A model's private split, as for early stopping, is not the user's holdout.
     if scope.within or frames.in_sklearn(caller):
         return
-    search = notice_split(scope, caller)
+    search = notice_search(scope, caller)
     stratify = names.get("stratify")
-    y = stratify if stratify is not None else next(iter(names["arrays"][1:]), None)
-    table = describe_table(scope.pool, data, y, classify=stratify is not None)
+    # Never as classes, whose names are kept: this may be a column of people.
+    table = describe_table(scope.pool, data, next(iter(names["arrays"][1:]), None))
     train, test = (indices.row_numbers(names[side], table.rows) for side in ("train", "test"))
     if train is None or test is None:
         return

@@ -9,7 +9,7 @@ from typing import Any, Callable, Iterator
 
 from . import frames
 from .scope import Scope, current
-from .searches import notice_split, search_behind, searching
+from .searches import has_base, notice_search, search_behind, searching
 
 Function = Callable[..., Any]
 
@@ -131,7 +131,9 @@ def split(original: Function) -> Function:
         scope, caller = current(), sys._getframe(1)
         delegated = frames.in_sklearn(caller) or frames.is_ours(caller)
         if scope is not None and not delegated and "split" not in caller.f_code.co_name:
-            notice_split(scope, caller)
+            search = notice_search(scope, caller)
+            if search is not None:
+                search.entry.splits_by_hand = True
             scope.note_unseen(f"any fits in a hand-written loop over split(){_at(caller)}")
         return original(*args, **kwargs)
 
@@ -167,27 +169,37 @@ def thread_start(original: Function) -> Function:
     return hook
 
 
-def submit(original: Function) -> Function:
+def _notice_processes(caller: FrameType) -> None:
+    scope = current()
+    callers = (frames.module_of(f).split(".")[0] for f in frames.outward(caller))
+    plumbing = ("multiprocessing", "concurrent", "threading", "probe", "_split_probe")
+    starter = next((name for name in callers if name not in plumbing), "joblib")
+    if scope is not None and starter not in ("joblib", "sklearn", "distributed"):
+        scope.note_unseen(f"processes that joblib did not start{_at(caller)}")
+        search = notice_search(scope, caller)
+        if search is not None:
+            search.entry.started_processes = True
+
+
+def process_work(original: Function) -> Function:
     def hook(*args: Any, **kwargs: Any) -> Any:
-        if len(args) > 1:
-            args = (args[0], _carry_scope(args[1], sys._getframe(1)), *args[2:])
+        _notice_processes(sys._getframe(1))
         return original(*args, **kwargs)
 
     return hook
 
 
-def process_start(original: Function) -> Function:
-    def hook(self: Any) -> Any:
-        scope, caller = current(), sys._getframe(1)
-        if scope is not None:
-            callers = (frames.module_of(f).split(".")[0] for f in frames.outward(caller))
-            ours = ("multiprocessing", "concurrent", "threading", "probe", "_split_probe")
-            starter = next((name for name in callers if name not in ours), "joblib")
-            if starter not in ("joblib", "sklearn", "distributed"):
-                scope.note_unseen(f"processes that joblib did not start{_at(caller)}")
-                search = search_behind(scope, caller)
-                if search is not None:
-                    search.started_processes = True
-        return original(self)
+def submit(original: Function) -> Function:
+    """For the methods of pools whose first argument is the function to run."""
+
+    def hook(pool: Any, *args: Any, **kwargs: Any) -> Any:
+        caller = sys._getframe(1)
+        if not has_base(type(pool), "ThreadPool") and not has_base(
+            type(pool), "ThreadPoolExecutor"
+        ):
+            _notice_processes(caller)
+        elif args and not frames.module_of(caller).startswith("joblib."):  # Its tasks have scopes.
+            args = (_carry_scope(args[0], caller), *args[1:])
+        return original(pool, *args, **kwargs)
 
     return hook

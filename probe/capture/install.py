@@ -21,8 +21,9 @@ def _cross_validates(cls: type) -> bool:
 
 def _patch_estimator(patches: Patches, cls: type) -> None:
     module = sys.modules.get(cls.__module__)
-    # A class that cannot be imported is pickled by value, and our hook would travel with it.
-    if module is not None and cls.__module__ != "__main__" and "<" not in cls.__qualname__:
+    if module is None or cls.__module__ == "__main__" or "<" in cls.__qualname__:
+        patches.wrap(cls, "fit", hooks.search_fit, pickled_by_value=True)
+    else:
         patches.wrap(cls, "fit", hooks.search_fit)
         patches.wrap(module, "check_cv", hooks.check_cv)
         patches.wrap(module, "_rfe_single_fit", hooks.direct_fit)
@@ -69,7 +70,10 @@ def _install(patches: Patches) -> None:
         wrap(name, "Parallel", "__call__", hooks.parallel_call)
     wrap("threading", "Thread", "start", hooks.thread_start)
     wrap("concurrent.futures.thread", "ThreadPoolExecutor", "submit", hooks.submit)
-    wrap("multiprocessing.process", "BaseProcess", "start", hooks.process_start)
+    wrap("multiprocessing.process", "BaseProcess", "start", hooks.process_work)
+    wrap("concurrent.futures.process", "ProcessPoolExecutor", "submit", hooks.submit)
+    for name in ("apply_async", "_map_async", "imap", "imap_unordered"):
+        wrap("multiprocessing.pool", "Pool", name, hooks.submit)
     wrap("sklearn.model_selection._validation", None, "check_cv", hooks.check_cv)
     patches.when_imported("sklearn.base", functools.partial(_patch_estimators, patches))
     patches.when_imported(

@@ -73,7 +73,11 @@ class _Decoder:
             given = _typed((dict,), value)
             for name in readers:
                 _require(name in given or hasattr(kind, name), f"{name} is missing")
-            return kind(**{name: readers[name](given[name]) for name in readers if name in given})
+            entry = kind.__new__(kind)  # Not `__init__`, which would stamp it with the present.
+            vars(entry).update(
+                {name: readers[name](given[name]) for name in readers if name in given}
+            )
+            return entry
 
         return read
 

@@ -3,6 +3,7 @@
 import itertools
 import os
 import time
+import zlib
 from typing import TYPE_CHECKING, Any, Dict, List, NamedTuple, Optional, Tuple, Union
 
 if TYPE_CHECKING:
@@ -42,6 +43,8 @@ class Table(Entry):
     columns: Optional[int] = None
     row_ids: Optional[Array] = None
     digest: Optional[str] = None
+    unordered_digest: Optional[str] = None
+    landmarks: Optional[List[int]] = None
     targets: Optional[Array] = None
     class_names: Optional[List[str]] = None
     groups: Optional[Array] = None
@@ -54,6 +57,7 @@ class Splitter(Entry):
     reason: str = ""
     seed: str = "unknown"
     subsampled: bool = False
+    listed: bool = False
 
 
 class FitEntry(NamedTuple):
@@ -76,11 +80,15 @@ class Activity(Entry):
     location: Optional[str] = None
     search: Optional[str] = None
     within: Optional[FitPosition] = None
+    test: int = 0
     table: Optional[Table] = None
     problem: Optional[str] = "it did not finish"
 
     def __init__(self, **fields: Any) -> None:
-        super().__init__(**{"id": new_id(), "started": time.time(), **fields})
+        # pytest names the running test here. What two tests do is not one workflow.
+        test = os.environ.get("PYTEST_CURRENT_TEST", "").rpartition(" ")[0]
+        known = {"id": new_id(), "started": time.time(), "test": zlib.crc32(os.fsencode(test))}
+        super().__init__(**{**known, **fields})
 
 
 class Search(Activity):
@@ -89,6 +97,8 @@ class Search(Activity):
     is_search: bool = False
     reported_candidates: int = 0
     refit: Optional[bool] = None
+    splits_by_hand: bool = False
+    started_processes: bool = False
 
 
 class Call(Activity):
@@ -99,6 +109,7 @@ class Call(Activity):
     model: Params
     splitter: Splitter
     splitter_serial: int = 0
+    trial: Optional[int] = None
     expected: Optional[int] = None
     metric: Optional[str] = None
     params: Dict[str, Params]

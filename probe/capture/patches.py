@@ -2,6 +2,7 @@
 
 import functools
 import importlib.util
+import operator
 import sys
 from types import FunctionType, ModuleType
 from typing import Any, Callable, Dict, List, Set, Tuple
@@ -20,12 +21,16 @@ class Patches:
         self._applied.append((owner, name, vars(owner).get(name, _ABSENT), value))
         setattr(owner, name, value)
 
-    def wrap(self, owner: Any, name: str, hook: Callable[[Any], Any]) -> None:
+    def wrap(
+        self, owner: Any, name: str, hook: Callable[[Any], Any], *, pickled_by_value: bool = False
+    ) -> None:
         """Replace a function that `owner` itself holds with `hook(function)`."""
         original = vars(owner).get(name)
         if isinstance(original, FunctionType) and (id(owner), name) not in self._wrapped:
             self._wrapped.add((id(owner), name))
-            self.replace(owner, name, _dress(hook, original))
+            home = owner.__name__ if isinstance(owner, ModuleType) else original.__module__
+            ours = _dress(hook, original, home)
+            self.replace(owner, name, _LeftBehind(ours) if pickled_by_value else ours)
 
     def when_imported(self, name: str, patch: Callable[[ModuleType], None]) -> None:
         if name in sys.modules:
@@ -68,9 +73,24 @@ class Patches:
 
 
 @functools.lru_cache(maxsize=256)  # Workers install the same hooks again for every fit.
-def _dress(hook: Callable[[Any], Any], original: Any) -> Any:
+def _dress(hook: Callable[[Any], Any], original: Any, home: str) -> Any:
     """scikit-learn reads signatures and pickles functions by name, so a hook must keep both."""
-    return functools.wraps(original)(hook(original))
+    dressed = functools.wraps(original)(hook(original))
+    dressed.__module__ = home
+    return dressed
+
+
+class _LeftBehind:
+    """A method that is pickled as the one it replaced, so that no saved model depends on us."""
+
+    def __init__(self, hook: Any) -> None:
+        self._hook = hook
+
+    def __get__(self, instance: Any, owner: Any = None) -> Any:
+        return self._hook.__get__(instance, owner)
+
+    def __reduce__(self) -> Any:
+        return operator.getitem, ((self._hook.__wrapped__,), 0)
 
 
 class _LoadThenPatch:

@@ -1,7 +1,7 @@
 """Who is recording in this thread, and where in a search the thread is."""
 
 import threading
-from typing import TYPE_CHECKING, Any, Dict, List, Optional, Tuple
+from typing import TYPE_CHECKING, Any, Dict, List, Optional, Set, Tuple
 
 from .log import Activity, Call, FitPosition, Log, Search
 
@@ -15,6 +15,7 @@ class Recorder:
     def __init__(self, log: Log) -> None:
         self.log = log
         self.open = True
+        self.known: Set[str] = set()
 
 
 class Scope:
@@ -41,21 +42,19 @@ class Scope:
     ) -> "Scope":
         return Scope(self.recorders, self.pool, search, within, base_frame)
 
-    @property
-    def logs(self) -> List[Log]:
-        return [recorder.log for recorder in self.recorders if recorder.open]
-
     def add(self, activity: Activity) -> None:
-        for log in self.logs:
-            if isinstance(activity, Call):
-                log.calls.append(activity)
-            elif isinstance(activity, Search):
-                log.searches.append(activity)
+        for recorder in self.recorders:
+            if recorder.open and activity.id not in recorder.known:
+                recorder.known.add(activity.id)
+                if isinstance(activity, Call):
+                    recorder.log.calls.append(activity)
+                elif isinstance(activity, Search):
+                    recorder.log.searches.append(activity)
 
     def note_unseen(self, text: str) -> None:
-        for log in self.logs:
-            if text not in log.unseen:
-                log.unseen.append(text)
+        for recorder in self.recorders:
+            if recorder.open and text not in recorder.log.unseen:
+                recorder.log.unseen.append(text)
 
     def __enter__(self) -> "Scope":
         self._outer = getattr(_thread, "scope", None)
@@ -63,7 +62,9 @@ class Scope:
         return self
 
     def __exit__(self, *error: object) -> None:
-        _thread.scope, self._outer = self._outer, None
+        if getattr(_thread, "scope", None) is self:  # Not so if coroutines leave out of order.
+            _thread.scope = self._outer
+        self._outer = None
         while self.stack_searches:
             self.stack_searches.pop().settle()
 

@@ -48,7 +48,7 @@ class OpenSearch:
         self.splitters: List[Any] = []
         self.direct_batch: Any = None
         self.logged = False
-        self.started_processes = False
+        self.trials_asked: Optional[int] = None
         self._lock = threading.Lock()
 
     @classmethod
@@ -66,6 +66,7 @@ class OpenSearch:
         first = next(iter(names.values()), None)
         data = names.get("X", first if hasattr(first, "shape") else None)
         search.data = (data, names.get("y"), find_groups(names))
+        search.trials_asked = names.get("n_trials")
         return search
 
     def log(self, **table_options: bool) -> Optional[Table]:
@@ -88,11 +89,6 @@ class OpenSearch:
     def finish(self, completed: bool) -> None:
         if completed:
             self.entry.problem = None
-            # Every candidate that goes through `evaluate_candidates` is seen, wherever it runs.
-            if self.started_processes and not self.splitters:
-                self.entry.problem = "it started processes outside joblib, whose fits are not seen"
-                if self.entry.is_search:
-                    self.log()
             with contextlib.suppress(Exception):
                 self._read_results(vars(self.owner))
         self.owner = self.frame = self.direct_batch = None
@@ -101,6 +97,10 @@ class OpenSearch:
     def _read_results(self, fitted: Dict[str, Any]) -> None:
         if "refit" in fitted and has_base(type(self.owner), "BaseSearchCV"):
             self.entry.refit = bool(fitted["refit"]) and "best_estimator_" in fitted
+        if hasattr(type(self.owner), "get_trials"):  # An optuna study.
+            trials = self.owner.get_trials(deepcopy=False)[-(self.trials_asked or 0) :]
+            self.entry.reported_candidates = sum(t.state.name == "COMPLETE" for t in trials)
+            return
         reported = fitted.get("cv_results_", {}).get("params", ())
         distinct = {repr(describe_params(params.items())) for params in reported}
         self.entry.reported_candidates = len(distinct)
@@ -143,6 +143,11 @@ def searching(scope: Scope, owner: Any, names: Dict[str, Any], base: FrameType) 
         yield
         return
     search = OpenSearch.start(scope, owner, names, base)
+    around = search_behind(scope, base)
+    if around is not None and around.owner is not owner:
+        search.entry.search = around.entry.id
+        if search.entry.is_search:
+            around.log()  # It may be choosing among searches.
     completed = False
     try:
         with scope.inner(search, scope.within, id(base)):
@@ -181,7 +186,7 @@ def settle_ended(scope: Scope) -> None:
         ended.settle()
 
 
-def notice_split(scope: Scope, caller: FrameType) -> Optional[OpenSearch]:
+def notice_search(scope: Scope, caller: FrameType) -> Optional[OpenSearch]:
     """A search that splits its data must appear in the log, even if none of its fits does."""
     search = search_behind(scope, caller)
     if search is not None and search.entry.is_search:

@@ -2,6 +2,7 @@
 
 import contextlib
 import hashlib
+import re
 from typing import Any, Optional
 
 import numpy as np
@@ -10,6 +11,9 @@ from . import digests
 from .indices import Pool, share
 from .log import Array, Table
 from .wording import shorten
+
+# Dates that describe a row's subject rather than when it was observed.
+_NO_TIME_AXIS = re.compile(r"(?i)birth|born|dob|sign_?up|regist|join|hire|expir|founded|built")
 
 
 def count_rows(data: Any) -> int:
@@ -21,7 +25,8 @@ def ranks(values: Any) -> Array:
     """Each value's place among the distinct values: order and equality, and nothing else."""
     if hasattr(values, "factorize"):  # pandas also ranks time zones, categories and gaps.
         return np.asarray(values.factorize(sort=True)[0])
-    return np.unique(np.asarray(values).ravel(), return_inverse=True)[1]
+    array = np.asarray(values).ravel()
+    return np.where(array != array, -1, np.unique(array, return_inverse=True)[1])  # NaN and NaT.
 
 
 def _dates(data: Any) -> Optional[Array]:
@@ -30,7 +35,8 @@ def _dates(data: Any) -> Optional[Array]:
         return None
     columns = [data.index.get_level_values(level) for level in range(data.index.nlevels)]
     if data.ndim == 2:
-        columns += [data.iloc[:, place] for place in range(data.shape[1])]
+        names = enumerate(data.columns)
+        columns += [data.iloc[:, at] for at, name in names if not _NO_TIME_AXIS.search(str(name))]
     dated = [ranks(c) for c in columns if str(c.dtype).startswith(("datetime", "period"))]
     return min(dated, key=lambda times: int((np.diff(times) < 0).sum()), default=None)
 
@@ -41,9 +47,15 @@ def _add_content(table: Table, pool: Pool, data: Any) -> None:
     table.row_ids = row_ids = share(pool, digests.row_digests(cells), np.uint64)
     key = ("content", id(row_ids))
     if key not in pool:
-        digest = hashlib.sha256(row_ids.astype("<u8", copy=False).data).hexdigest()[:16]
-        pool[key] = (digest, digests.copies_are_telling(cells, row_ids), row_ids)
-    table.digest, table.telling_copies, _ = pool[key]
+        total = str(digests.unordered_total(row_ids)).encode()
+        facts = {
+            "digest": hashlib.sha256(row_ids.astype("<u8", copy=False).data).hexdigest()[:16],
+            "unordered_digest": hashlib.sha256(total).hexdigest()[:16],
+            "landmarks": digests.landmarks(cells),
+            "telling_copies": digests.copies_are_telling(cells, row_ids),
+        }
+        pool[key] = (facts, row_ids)  # Holding the array keeps its id taken.
+    vars(table).update(pool[key][0])
 
 
 def _add_targets(table: Table, pool: Pool, y: Any, classify: bool) -> None:

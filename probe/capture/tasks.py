@@ -36,8 +36,11 @@ def observed(batch: Batch, job: Job) -> Job:
     fit = known and releases.fit_function(known.__code__)
     if fit:
         try:
-            task.position, task.rows = batch.admit(fit, _by_name(fit, args, kwargs))
-            task.fit = fit
+            arguments = _by_name(fit, args, kwargs)
+            # With cv="prefit" there are no training rows, and nothing is trained.
+            if not fit.row_arguments or arguments[fit.row_arguments[0]] is not None:
+                task.position, task.rows = batch.admit(fit, arguments)
+                task.fit = fit
         except Exception:
             batch.fail()
     return task, args, kwargs

@@ -1,7 +1,9 @@
 """Short text for parameters, models and splitters, with no data in it."""
 
+import itertools
 import math
 import numbers
+import zlib
 from typing import Any, Optional, Tuple
 
 from .log import Params, Scalar, Splitter
@@ -23,6 +25,14 @@ def _settings(instance: Any) -> Any:
     return [(name, value) for name, value in fields.items() if "_" not in (name[0], name[-1])]
 
 
+def _content_tag(container: Any) -> str:
+    """Tells containers apart. At 16 bits it is too short to give their content away."""
+    items = container.items() if isinstance(container, dict) else container
+    texts = [str(describe_value(item)) for item in itertools.islice(items, 200)]
+    text = repr(texts if isinstance(container, (list, tuple)) else sorted(texts))
+    return f"{zlib.crc32(text.encode()) & 0xFFFF:04x}"
+
+
 def describe_value(value: Any) -> Scalar:
     """Numbers and short text stay. A container may hold data, so a long one gives only its size."""
     if value is None or isinstance(value, bool):
@@ -39,7 +49,7 @@ def describe_value(value: Any) -> Scalar:
     if isinstance(value, tuple) and len(value) <= 6:
         return shorten(repr(tuple(describe_value(item) for item in value)))
     if isinstance(value, (list, tuple, dict, set)):
-        return f"{name} of {len(value)}"
+        return f"{name} of {len(value)} #{_content_tag(value)}"
     if isinstance(getattr(value, "shape", None), tuple):
         return f"{name} of shape {tuple(value.shape)}"
     return shorten(str(getattr(value, "__name__", name)))
@@ -51,11 +61,17 @@ def describe_params(params: Any, prefix: str = "") -> Params:
     for name, value in params:
         key = prefix + str(name)
         described[key] = describe_value(value)
+        if prefix.count("__") > 8:  # Models can refer to each other in a circle.
+            continue
         if _is_estimator(value):
             described.update(describe_params(_settings(value), key + "__"))
         elif isinstance(value, list):
-            steps = [s[:2] for s in value if isinstance(s, tuple) and any(map(_is_estimator, s))]
-            described.update(describe_params(steps, prefix))
+            steps = [s for s in value if isinstance(s, tuple) and any(map(_is_estimator, s))]
+            if steps:  # A search replaces steps by name, so the list itself says nothing more.
+                described[key] = f"list of {len(value)}"
+            for step in steps:
+                columns = [(f"{step[0]} columns", step[2])] if len(step) > 2 else []
+                described.update(describe_params([step[:2], *columns], prefix))
     return described
 
 
@@ -103,7 +119,7 @@ def describe_splitter(cv: Any, checked: Optional[Tuple[Any, Any, bool]]) -> Spli
     if type(cv).__name__ == "_CVIterableWrapper":
         one_shot = hasattr(requested, "__next__")
         text = "{} of {} splits".format("a generator" if one_shot else "a list", len(cv.cv))
-        return Splitter(text=text, seed="generator" if one_shot else "fixed")
+        return Splitter(text=text, seed="generator" if one_shot else "fixed", listed=True)
     if cv is None:
         return Splitter(text="not seen")
     reason = ""

@@ -25,7 +25,7 @@ _MOST_RUNS = 20
 def _details(diff: RunDiff) -> Iterator[str]:
     yield from diff.details
     if diff.same_data is False:
-        yield "the data differs too, in its values or in the order of its rows"
+        yield "the data differs, in its values or in the order of its rows"
     first, second = (best_candidate(run) if run else None for run in (diff.first, diff.second))
     if first and second:
         yield f"mean score: {first.mean:.6g} in A, {second.mean:.6g} in B"

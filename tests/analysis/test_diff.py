@@ -51,7 +51,13 @@ def test_missing_fits_and_empty_recordings_are_unknown():
     assert overall(diff_runs([], [])) == overall(diff_runs(runs(FOLDS), [])) == "unknown"
 
 
+def test_the_same_indices_into_shuffled_data():
+    shuffled = runs(lambda: cross_val_score(Spy(), X[::-1], y[::-1], cv=FOLDS))
+    assert overall(diff_runs(runs(FOLDS), shuffled)) == "different rows"
+
+
 def test_other_data_is_noticed():
     assert only(diff_runs(runs(FOLDS), runs(FOLDS))).same_data
     shifted = runs(lambda: cross_val_score(Spy(), X + 1, y, cv=FOLDS))
     assert only(diff_runs(runs(FOLDS), shifted)).same_data is False
+    assert overall(diff_runs(runs(FOLDS), shifted)) == "same order"

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from scipy import sparse
-from searches import only, seeded, unseeded
+from searches import Batched, Scripted, only, seeded, unseeded
 from sklearn.datasets import load_digits, load_iris
 from sklearn.dummy import DummyClassifier, DummyRegressor
 from sklearn.linear_model import Ridge
@@ -30,6 +30,7 @@ FLOATS = random(0).rand(60, 4)
 def found(code, work, **declared):
     with probe.record(**declared) as recording:
         work()
+    assert all(finding.fix and "None" not in finding.message for finding in recording.findings)
     return [finding for finding in recording.findings if finding.code == code]
 
 
@@ -101,6 +102,14 @@ class TestGroups:
         assert not found(self.code, score(cv=2), groups=pd.Series([None] * 59 + ["a"]))
         assert found(self.code, score(cv=2), groups=pd.Series(["b", *[None] * 57, "a", "b"]))
 
+    def test_a_missing_number_is_not_a_group(self):
+        assert not found(self.code, score(cv=2), groups=np.full(60, np.nan))
+
+    def test_the_runs_own_groups_outrank_a_declaration_for_another_order(self):
+        order = random(0).permutation(60)
+        work = score(X[order], y[order], cv=GroupKFold(3), groups=GROUPS[order])
+        assert not found(self.code, work, groups=GROUPS)
+
     def test_a_declaration_that_fits_no_data_is_reported(self):
         with probe.record(groups=GROUPS[:50]) as recording:
             score()()
@@ -136,8 +145,18 @@ class TestTime:
         assert not found(self.code, score(frame, cv=TimeSeriesSplit()))
         assert not found(self.code, score(frame, cv=3))
 
+    def test_the_very_first_row_as_the_test(self):
+        assert found(self.code, score(cv=[([1, 2], [0, 3])]), time=range(60))
+
+    def test_test_rows_with_no_date_at_all(self):
+        assert not found(self.code, score(cv=[([2, 3], [0, 1])]), time=[np.nan, np.nan, *range(58)])
+
+    def test_a_birthday_is_not_the_time_axis(self):
+        frame = pd.DataFrame({"birth_date": self.dates[::-1]})
+        assert not found(self.code, score(frame, cv=TimeSeriesSplit()))
+
     def test_a_second_date_column_in_no_order(self):
-        frame = pd.DataFrame({"born": self.dates[random(0).permutation(60)], "on": self.dates})
+        frame = pd.DataFrame({"due": self.dates[random(0).permutation(60)], "on": self.dates})
         assert not found(self.code, score(frame, cv=TimeSeriesSplit()))
 
 
@@ -179,6 +198,20 @@ class TestHoldout:
         data = random(0).randint(12, size=(800, 3))
         assert found(self.code, lambda: search(data, data[:, 0]), holdout=data[600:])
 
+    @pytest.mark.parametrize(("matches", "fires"), [(80, False), (81, True)])
+    def test_the_bound_on_chance(self, matches, fires):
+        # Half of 200 seen rows repeat: 50 + 4 * sqrt(100 * 0.25 * 2) + 2 = 80.3 of 100 may match.
+        seen = np.r_[:150, :50].reshape(-1, 1) * 1.0
+        holdout = np.r_[:matches, 1000 : 1100 - matches].reshape(-1, 1) * 1.0
+        assert bool(found(self.code, lambda: search(seen, seen[:, 0]), holdout=holdout)) == fires
+
+    def test_rows_that_are_only_tested_count_and_so_do_other_findings(self):
+        with probe.record(holdout=sparse.coo_matrix(X[40:])) as recording:
+            train_test_split(X)
+            score(cv=[(range(20), range(40, 60))])()
+        assert [finding.code for finding in recording.findings] == [self.code, "not-repeatable"]
+        assert "(rows 40, 41, 42, 43, 44, ... of its data)" in recording.findings[0].message
+
     def test_the_refit_counts(self):
         folds = [(np.arange(20), np.arange(20, 40))]
         assert found(self.code, lambda: search(X, y, cv=folds), holdout=X[40:])
@@ -198,6 +231,62 @@ class TestHoldout:
         finding = only(found(self.code, lambda: [steps.pop(first)(), steps.popitem()[1]()]))
         assert finding.level == "warning"
         assert "15 rows of the test part of train_test_split" in finding.message
+
+    def test_a_frame_that_was_split_with_its_target(self):
+        frame = pd.DataFrame(FLOATS).assign(target=y)
+
+        def work(part):
+            train, _ = train_test_split(frame, random_state=0)
+            chosen = frame if part == "all" else train
+            search(chosen.drop(columns="target"), chosen.target)
+
+        assert "it saw 15 rows" in only(found(self.code, lambda: work("all"))).message
+        with probe.record() as recording:
+            work("train")
+        assert not recording.findings
+        assert "match no recorded split" in recording.unchecked[0]
+
+    def test_another_model_tuned_on_everything_is_not_the_final_fit(self):
+        def work():
+            search(*train_test_split(X, y, random_state=0)[::2])
+            GridSearchCV(Ridge(), {"alpha": [1, 2]}).fit(X, y)
+
+        assert found(self.code, work)
+
+    def test_the_wrong_part_of_a_three_way_split(self):
+        def work():
+            rest, test = train_test_split(X, random_state=0)
+            train, _ = train_test_split(rest, random_state=0)
+            search(np.vstack([train, test]), y[:48])
+
+        assert found(self.code, work)
+
+    def test_other_rows_of_the_training_parts_size(self):
+        assert found(
+            self.code, lambda: (train_test_split(X, random_state=0), search(X[:45], y[:45]))
+        )
+
+    def test_a_holdout_whose_every_row_has_a_twin_in_training(self):
+        assert not found(self.code, lambda: (train_test_split(y[:, None]), search(y[:, None], y)))
+
+    def test_a_split_and_a_search_inside_one_fit(self):
+        class Trainer:
+            def fit(self, X, y):
+                train_test_split(X, random_state=0)
+                search(X, y)
+
+        assert found(self.code, lambda: Trainer().fit(X, y))
+
+    def test_two_tests_are_two_workflows(self, monkeypatch):
+        def work():
+            train_test_split(X, random_state=0)
+            score(model=Ridge(), cv=4)()
+            monkeypatch.setenv("PYTEST_CURRENT_TEST", "another test (call)")
+            search(X, y)
+
+        with probe.record() as recording:
+            work()
+        assert not recording.findings
 
     def test_a_search_on_the_test_part(self):
         assert found(self.code, lambda: search(*train_test_split(X, y)[1::2]))
@@ -245,6 +334,9 @@ class TestComparisons:
         assert "used for DummyRegressor" in finding.message
         assert self.compare(score(cv=3), score(model=self.median, cv=4))
         assert not self.compare(score(cv=seeded()), score(model=Ridge(), cv=seeded()))
+
+    def test_a_lone_model_on_other_data_hides_nothing(self):
+        assert self.compare(score(X + 1), score(cv=3), score(model=self.median, cv=4))
 
     def test_one_model_repeated(self):
         steps = [score(model=DummyClassifier(random_state=s), cv=seeded(seed=s)) for s in (0, 1)]
@@ -296,8 +388,15 @@ class TestDuplicates:
         assert bool(findings) == fires
         assert not fires or "6 of 6 tested rows had an exact copy" in findings[0].message
 
-    def test_under_one_row_in_a_hundred(self):
-        assert not self.oversampled(numbered(3000)[0], 12)
+    @pytest.mark.parametrize(("others", "fires"), [(594, True), (595, False)])
+    def test_one_row_in_a_hundred(self, others, fires):
+        split = (range(6), range(6, 12 + others))
+        assert bool(self.oversampled(random(0).rand(6 + others, 4), 6, cv=[split])) == fires
+
+    @pytest.mark.parametrize(("originals", "fires"), [(1, False), (2, True)])
+    def test_a_few_rows_copied_many_times(self, originals, fires):
+        rows = np.r_[:60, np.arange(40) % originals]
+        assert bool(found(self.code, score(FLOATS[rows], y[rows], cv=seeded()))) == fires
 
     def test_copies_that_stay_on_one_side(self):
         assert not found(self.code, score(FLOATS.repeat(2, axis=0), y.repeat(2), cv=3))
@@ -330,6 +429,13 @@ def test_class_missing_from_fold():
     )
     assert not found(code, score(target=labels, model=Spy(), cv=KFold(4)))
     assert not found(code, score(target=np.arange(60) // 20, cv=3))
+
+
+def test_each_candidates_folds_are_checked_for_classes():
+    labels, whole, lacking = np.arange(60) % 3, (range(30), range(30, 60)), ([0, 3], range(30, 60))
+    batched = Batched(Spy(), cv=Scripted([whole], [lacking]))
+    finding = only(found("class-missing-from-fold", lambda: batched.fit(X, labels)))
+    assert "in fold 0 of candidate 2, the test has 2 classes" in finding.message
 
 
 @pytest.mark.parametrize(

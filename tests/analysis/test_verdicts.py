@@ -1,6 +1,7 @@
 import numpy as np
 import pytest
 from searches import Batched, HomeMade, Scripted, only, seeded, unseeded
+from sklearn.linear_model import LassoCV
 from sklearn.model_selection import GridSearchCV, KFold, cross_val_score
 from spy import Spy, numbered
 
@@ -122,6 +123,30 @@ def test_causes(search, cause, fix):
     assert fix in judgement.fix
 
 
+def test_the_finding_carries_the_witness():
+    recording = recorded(Batched(Spy(), cv=Scripted(FOLDS, OTHER)))
+    finding, run = only(recording.findings), only(recording.runs)
+    assert finding.message == (
+        f"{run.title}: candidate 0 (tag=0) against candidate 2 (tag=2); "
+        f"fold 1, test: 1 row only in candidate 0 (2); {run.judgement.cause}"
+    )
+    assert finding.fix == run.judgement.fix
+
+
+def test_candidates_with_splitters_of_their_own():
+    class Search:
+        def fit(self, X, y):
+            for folds in (2, 3):
+                cross_val_score(Spy(), X, y, cv=folds)
+
+    assert "candidate 0 against candidate 1\n" in message(recorded(Search()))
+    assert "gave these candidates different splitters" in message(recorded(Search()))
+
+
+def test_a_path_of_candidates_says_what_identical_rests_on():
+    assert "whole path" in only(recorded(LassoCV(cv=2), rows=20).runs).judgement.cause
+
+
 def test_no_evidence_never_passes():
     with probe.record() as nothing:
         pass
@@ -135,6 +160,10 @@ def test_missing_fits_outrank_everything(second, differ):
     recording.log.calls[1].fits[-1] = None
     run = only(recording.runs)
     assert run.verdict == "unknown"
+    assert message(recording).splitlines()[1:] == [
+        "  seen: 7 of 8 fits",
+        f"  cause: {run.judgement.cause}",
+    ]
     assert "never reported back" in run.judgement.cause
     assert ("already differ" in run.judgement.cause) == differ
 
@@ -144,9 +173,9 @@ def test_every_run_must_pass_and_single_ones_are_skipped():
         cross_val_score(Spy(), X, y, cv=2)
         GridSearchCV(Spy(), {"tag": [1, 2]}, cv=2).fit(X, y)
         recording.assert_same_splits()
-        for _ in range(3):
+        for _ in range(2):
             Batched(Spy(), cv=Scripted(FOLDS, OTHER)).fit(X, y)
-    assert message(recording).endswith("2 more runs failed too")
+    assert message(recording).endswith("1 more run failed too")
 
 
 def test_fingerprints_follow_the_folds_alone():

@@ -70,7 +70,7 @@ def test_files_as_people_save_them(cli, tmp_path, text, encoding):
 
 
 def test_a_traceback_through_a_search_has_none_of_our_frames(cli, tmp_path):
-    failing = "GridSearchCV(Model(), {'strategy': ['no']}, error_score='raise').fit(X, y)"
+    failing = "GridSearchCV(Model(), {'strategy': ['constant']}, error_score='raise').fit(X, y)"
     assert_as_plain_python(cli, tmp_path, write(tmp_path, "fails.py", PRELUDE + failing))
 
 

@@ -11,7 +11,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from searches import as_journal, seeded
 from sklearn.dummy import DummyRegressor
-from sklearn.model_selection import GridSearchCV, cross_val_score
+from sklearn.model_selection import GridSearchCV, cross_val_score, train_test_split
 from spy import numbered
 
 import probe
@@ -65,6 +65,7 @@ def test_no_data_leaves(tmp_path):
         GridSearchCV(DummyRegressor(strategy="constant"), {"constant": [frame.pay.values[:1]]}).fit(
             frame, frame.pay
         )
+        train_test_split(frame, stratify=["secret person", "b"] * 10)
     recording.save(tmp_path / "saved")
     manifest, arrays = members(tmp_path / "saved")
     for text in (json.dumps(manifest), recording._repr_html_()):

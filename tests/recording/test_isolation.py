@@ -2,6 +2,7 @@
 
 import functools
 import os
+import pickle
 import sys
 import threading
 import warnings
@@ -153,6 +154,28 @@ def test_warnings_are_the_same():
     with probe.record():
         recorded = caught()
     assert recorded == caught() != []
+
+
+def test_no_hook_ends_up_in_a_pickle():
+    cloudpickle = pytest.importorskip("cloudpickle")
+
+    with probe.record():
+
+        class Mine(Batched):
+            def fit(self, X, y):
+                return self
+
+        pickled = cloudpickle.dumps(Mine(Spy())) + pickle.dumps(_search.check_cv)
+    assert b"probe.capture" not in pickled
+
+
+def test_blocks_that_end_out_of_order():
+    first, second = probe.record(), probe.record()
+    first.__enter__()
+    with second as recording:
+        first.__exit__(None, None, None)
+        cross_val_score(Spy(), X, y)
+    assert len(recording.runs) == 1
 
 
 def test_nested_blocks():

@@ -3,6 +3,7 @@ import random
 import numpy as np
 import pytest
 from searches import Batched, only, seeded, unseeded
+from sklearn.decomposition import NMF
 from sklearn.experimental import enable_halving_search_cv  # noqa: F401
 from sklearn.model_selection import GridSearchCV, HalvingGridSearchCV, KFold
 from sklearn.pipeline import Pipeline
@@ -48,6 +49,11 @@ def test_it_is_labelled_everywhere(tmp_path, capsys):
     for shown in (capsys.readouterr().out, repr(dry), dry._repr_html_()):
         assert "Preview" in shown
     assert not around.runs
+
+
+def test_several_metrics_for_a_model_with_no_score_method():
+    search = GridSearchCV(NMF(), {"n_components": [1, 2]}, scoring={"a": lambda *_: 0}, refit="a")
+    assert only(probe.preview(search, X).runs).verdict == "identical"
 
 
 def test_a_generator_is_refused_and_not_used_up():

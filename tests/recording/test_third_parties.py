@@ -68,6 +68,26 @@ def test_optuna_study(spy, cv, verdict, n_jobs):
     assert as_journal(run) == read_journal(spy.journal)
 
 
+@pytest.mark.parametrize(
+    ("seeds", "verdict"),
+    [(lambda number: [0, 1], "identical"), (lambda number: [0][: number % 2], "unknown")],
+    ids=["each trial repeats its folds", "some trials show no fit"],
+)
+def test_a_trial_is_one_candidate(seeds, verdict):
+    import optuna
+
+    def objective(trial):
+        for seed in seeds(trial.number):
+            cross_val_score(Spy(tag=trial.number), X, y, cv=seeded(seed=seed))
+        return 0
+
+    study = optuna.create_study()
+    study.optimize(lambda trial: 0, n_trials=2)
+    with probe.record() as recording:
+        study.optimize(objective, n_trials=4)
+    assert only(recording.runs).verdict == verdict
+
+
 @pytest.mark.parametrize("n_jobs", [1, 2])
 def test_genetic_search(spy, n_jobs):
     from sklearn_genetic import GASearchCV

@@ -81,9 +81,9 @@ def examine(
     roots = [run for run in runs if run.parent is None]
     results: list[Finding | str | None] = [f for run in runs for f in _check_run(run, labels)]
     results += comparisons.compared_on_different_folds(roots)
-    if holdout is None:
-        results += holdouts.inferred_holdouts(roots)
-    else:
-        results += [holdouts.declared_holdout(r, holdout) for r in roots if r.kind != "holdout"]
+    fitted = [run for run in roots if run.kind != "holdout"]
+    declared = [holdouts.declared_holdout(run, holdout) for run in fitted] if holdout else []
+    caught = {result.run for result in declared if isinstance(result, Finding)}
+    results += [*declared, *holdouts.inferred_holdouts([run for run in roots if run not in caught])]
     findings = [result for result in results if isinstance(result, Finding)]
     return _merged(findings), [result for result in results if isinstance(result, str)]

@@ -4,26 +4,18 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
 from probe.analysis.findings.finding import Finding
+from probe.analysis.models import model_key
 from probe.analysis.runs import Run
 from probe.analysis.splits import unordered_key
-from probe.capture.log import Params
-
-# Settings that a repeated evaluation of one model may change.
-_INCIDENTAL = ("random_state", "seed", "n_jobs", "verbose")
-
-
-def _model_key(run: Run, params: Params) -> str:
-    call = run.calls[0]
-    settings = {**call.model, **params}
-    kept = sorted((name, repr(v)) for name, v in settings.items() if not name.endswith(_INCIDENTAL))
-    return repr((call.model_name, kept))
 
 
 def _related(first: Run, second: Run) -> bool:
     """One evaluates the other's winner again, or is the nested version of the other's search."""
     if first.name == second.calls[0].model_name or second.name == first.calls[0].model_name:
         return True
-    ours, theirs = ({_model_key(run, params) for params in run.params} for run in (first, second))
+    ours, theirs = (
+        {model_key(run.calls[0], params) for params in run.params} for run in (first, second)
+    )
     return not ours.isdisjoint(theirs)
 
 
@@ -37,8 +29,8 @@ def compared_on_different_folds(roots: Sequence[Run]) -> Iterator[Finding]:
     for run in filter(_is_scored, roots):
         if run.table.digest is not None:
             # Equal arrays are one object, in a live recording and in a loaded one.
-            data = (run.table.digest, id(run.table.targets))
-            by_data[data][_model_key(run, run.params[0])].append(run)
+            data = (run.table.digest, id(run.table.targets), run.context[1])
+            by_data[data][model_key(run.calls[0], run.params[0])].append(run)
     for models in by_data.values():
         baseline, *others = models.values()
         if not others:

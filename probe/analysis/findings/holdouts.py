@@ -1,12 +1,15 @@
 """Did a search see rows that were set aside? Rows are matched by content."""
 
 import math
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from functools import cached_property
 
 import numpy as np
 
 from probe.analysis.findings.finding import Finding
+from probe.analysis.matching import prove_match
+from probe.analysis.models import model_key
 from probe.analysis.phrases import a_few, counted
 from probe.analysis.runs import Run
 from probe.capture.log import Array, Table
@@ -55,15 +58,15 @@ def _chance_matches(seen: Array, holdout_rows: int) -> float:
     return holdout_rows * repeats + 4 * math.sqrt(spread) + min(2, holdout_rows // 10)
 
 
-def declared_holdout(run: Run, holdout: Table) -> Finding | str | None:
-    """A finding, or what could not be checked, or None if the holdout stayed out of the run."""
+def declared_holdout(run: Run, holdout: Table) -> Finding | str:
+    """A finding, or else what is left unchecked."""
     ids = run.table.row_ids
     if ids is None or holdout.row_ids is None or run.table.columns != holdout.columns:
         return f"the holdout in {run.title}, whose data has other columns or cannot be read"
     seen = _rows_seen(run)
     matched = _members(holdout.row_ids, np.sort(ids[seen]))
     if not matched.any():
-        return None
+        return "holdout rows that were scaled, cast or rearranged before a search got them"
     if matched.sum() <= _chance_matches(ids[seen], holdout.rows):
         return (
             f"whether {counted(int(matched.sum()), 'holdout row')} leaked into {run.title}: "
@@ -78,59 +81,69 @@ class _SetAside:
 
     def __init__(self, run: Run, ids: Array) -> None:
         self.run = run
-        self._ids, self._split = ids, run.fits[0].split
+        self.ids, self._split = ids, run.fits[0].split
 
     @cached_property
     def kept(self) -> Array:
-        return np.sort(self._ids[self._split.train])
+        return np.sort(self.ids[self._split.train])
 
     @cached_property
     def held(self) -> Array:
         """Leaves out rows that have a twin in the training part: seeing those proves nothing."""
-        tested = np.sort(self._ids[self._split.test])
+        tested = np.sort(self.ids[self._split.test])
         return tested[~_members(tested, self.kept)]
 
-    def gave(self, ids: Array) -> bool:
+    def gave(self, table: Table) -> bool:
         """The usual case, told without sorting."""
-        train = self._split.train
-        return len(train) == len(ids) and np.array_equal(self._ids[train], ids)
+        ids = table.row_ids
+        return ids is not None and np.array_equal(self.ids[self._split.train], ids)
+
+    def ids_of(self, table: Table) -> Array | None:
+        """`table`'s rows in our terms. It may be all of our data, scaled or less a column."""
+        match = prove_match(table, self.run.table) if table.rows == len(self.ids) else None
+        if match:
+            return match.take(self.ids)
+        return table.row_ids if table.columns == self.run.table.columns else None
 
 
-def _seen_holdout(search: Run, ids: Array, splits: list[_SetAside]) -> Finding | None:
-    """One split that the search respects clears it: programs split again, and split in loops."""
-    if any(split.gave(ids) for split in splits):
+def _seen_holdout(search: Run, splits: list[_SetAside]) -> Finding | str | None:
+    if any(split.gave(search.table) for split in splits):
         return None
     seen, trained = _rows_seen(search), _rows_used(search, "train")
-    finding = None
+    leaks, cleared, traced = [], np.zeros(search.table.rows, dtype=bool), False
     for split in splits:
-        held = _members(ids, split.held) & seen
-        if (held & trained).any():
-            where = f"the test part of {split.run.title}"
-            finding = finding or _finding(search, "warning", held, where)
-        elif _members(ids, split.kept).any():
-            return None  # Rows that only ever score are a validation set, not the holdout.
-    return finding
-
-
-def _is_users_holdout(run: Run) -> bool:
-    """A split inside some object's `fit` is that object's own business."""
-    return run.kind == "holdout" and bool(run.fits) and run.calls[0].search is None
-
-
-def inferred_holdouts(roots: Sequence[Run]) -> Iterator[Finding]:
-    splits = {
-        place: _SetAside(run, run.table.row_ids)
-        for place, run in enumerate(roots)
-        if _is_users_holdout(run) and run.table.row_ids is not None
-    }
-    tuned_properly = set()
-    for place, run in enumerate(roots):
-        if run.candidates < 2 or run.table.row_ids is None or not splits:
+        ids = split.ids_of(search.table)
+        if ids is None:
             continue
-        nearest = sorted(splits, key=lambda other: (other > place, abs(other - place)))
-        finding = _seen_holdout(run, run.table.row_ids, [splits[other] for other in nearest])
-        recipe = (run.name, run.calls[0].model_name if run.calls else "", run.candidates)
-        if finding is None:
+        held, kept = _members(ids, split.held) & seen, _members(ids, split.kept)
+        traced = traced or bool(held.any() or kept.any())
+        if (held & trained).any():
+            leaks.append((split, held))
+        else:
+            # Programs split again, and in loops: a split that the search respects frees its rows.
+            # Rows that only ever score are a validation set, not the holdout.
+            cleared |= kept | held
+    for split, held in leaks:
+        if (held & ~cleared).any():
+            return _finding(search, "warning", held, f"the test part of {split.run.title}")
+    return None if traced else f"the holdout in {search.title}, whose rows match no recorded split"
+
+
+def inferred_holdouts(roots: Sequence[Run]) -> Iterator[Finding | str]:
+    """A split speaks only for the searches beside it: in the same `fit`, or the same test."""
+    splits = defaultdict(list)
+    for run in roots:
+        if run.kind == "holdout" and run.fits and run.table.row_ids is not None:
+            splits[run.context].append(_SetAside(run, run.table.row_ids))
+    tuned_properly = set()
+    for run in roots:
+        if run.candidates < 2 or not splits[run.context]:
+            continue
+        outcome = _seen_holdout(run, splits[run.context])
+        recipe = (run.name, model_key(run.calls[0], {}))
+        if not isinstance(outcome, Finding):
             tuned_properly.add(recipe)
-        elif recipe not in tuned_properly:  # Otherwise it is the final fit, on all the data.
-            yield finding
+        elif recipe in tuned_properly:
+            continue  # The final fit, on all the data.
+        if outcome:
+            yield outcome

@@ -85,7 +85,11 @@ def duplicate_rows_across_split(run: Run) -> Finding | None:
         tested[test] = True
         crossing[test[copied & ~mask_of(train, table.rows)[test]]] = True
     count = int(crossing.sum())
-    if len(np.unique(contents[crossing])) <= STRAY_COPIES or count * 100 < tested.sum():
+    originals, share = len(np.unique(contents[crossing])), count / max(1, tested.sum())
+    widespread = originals > STRAY_COPIES and share >= 0.01
+    # A rare class can be a handful of rows, copied many times. One such row is a placeholder.
+    heavy = originals > 1 and count > 5 * originals and share >= 0.1
+    if not (widespread or heavy):
         return None
     return Finding(
         "duplicate-rows-across-split",
