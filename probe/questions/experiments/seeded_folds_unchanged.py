@@ -47,10 +47,9 @@ def fingerprint(cv):
 
 
 def experiment():
-    found = {}
-    for name, Splitter in sorted(vars(model_selection).items()):
-        public = name.endswith(("KFold", "Split")) and not name.startswith("Base")
-        accepts = set(signature(Splitter).parameters) if public else set()
+    found, public = {}, {k: v for k, v in vars(model_selection).items() if "Base" not in k}
+    for name, Splitter in sorted(public.items()):
+        accepts = set(signature(Splitter).parameters if name.endswith(("KFold", "Split")) else ())
         for options in settings:
             if accepts >= {"n_splits", *options}:
                 shuffles = "random_state" in accepts and "shuffle" not in accepts - set(options)
