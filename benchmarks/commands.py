@@ -1,25 +1,18 @@
 """`probe run` beside plain `python`, `show` and `diff`, and the functions that train no model."""
 
-import subprocess
 import sys
-import sysconfig
 import tempfile
 from pathlib import Path
 
 from sklearn.ensemble import RandomForestRegressor
 from sklearn.model_selection import GridSearchCV, KFold
-from timing import best_times, print_row, print_table_head, timed
+from timing import PROBE, best_times, command, print_row, print_table_head, timed
 from workloads import floats
 
 import probe
 
-PROBE = Path(sysconfig.get_path("scripts"), "probe")
 SCRIPT = Path(__file__).with_name("workloads.py")
 JOBS = ("iris", "nested, n_jobs=2", "1,000,000 rows", "1,000,000 rows, holdout first")
-
-
-def command(*words):
-    return lambda: subprocess.run(words, check=True, capture_output=True)
 
 
 def commands(saved):

@@ -2,10 +2,8 @@
 
 import os
 import sys
-import tempfile
 
-from commands import PROBE, command
-from timing import best_times, print_row, print_table_head
+from timing import PROBE, command, print_row, print_table_head, warm_times
 
 IMPORT = "import sklearn.model_selection"
 
@@ -17,8 +15,7 @@ def main():
         "probe cite same-splits": command(PROBE, "cite", "same-splits"),
         "probe ask --all": command(PROBE, "ask", "--all"),
     }
-    best_times(rivals, rounds=1)  # Writes the bytecode.
-    times = best_times(rivals, rounds=5)
+    times = warm_times(rivals, rounds=5)
     targets = {IMPORT: "", "probe ask --all": "5.00"}
     print_table_head("command", "seconds", "target")
     for name, seconds in times.items():
@@ -26,8 +23,6 @@ def main():
 
 
 if __name__ == "__main__":
-    with tempfile.TemporaryDirectory() as bytecode:
-        os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
-        # probe starts no BLAS threads, so the import must not pay for them either.
-        os.environ.update(PYTHONPYCACHEPREFIX=bytecode, OPENBLAS_NUM_THREADS="1")
-        main()
+    # probe starts no BLAS threads, so the import must not pay for them either.
+    os.environ["OPENBLAS_NUM_THREADS"] = "1"
+    main()

@@ -1,23 +1,14 @@
-"""Times `probe source` beside jedi and inspect, and `probe history` and `probe trace` alone.
+"""`probe source` beside jedi and inspect, and `probe history` and `probe trace` alone.
 
-    python benchmarks/source.py [--runs N] [--no-history]
-
-Needs hyperfine and the `bench` extra. Every figure is the median for a whole process. All sides
-share one fresh bytecode cache, and jedi's own cache is warm. The first `probe history` downloads
-every release, and is not timed.
+Output is coloured, as in a terminal. An untimed first round warms jedi's cache and downloads the
+releases for `history`.
 """
 
-import argparse
-import json
 import os
-import shlex
-import subprocess
 import sys
-import sysconfig
-import tempfile
-from pathlib import Path
 
-PROBE = str(Path(sysconfig.get_path("scripts"), "probe"))
+from timing import PROBE, command, print_row, print_table_head, warm_times
+
 LOOKUPS = [
     ("sklearn.model_selection", "GridSearchCV._run_search"),
     ("sklearn.model_selection", "GridSearchCV.fit"),
@@ -25,8 +16,17 @@ LOOKUPS = [
     ("sklearn.ensemble", "RandomForestClassifier.predict_proba"),
     ("sklearn.linear_model", "LogisticRegressionCV.fit"),
 ]
-BARE_NAMES = ["evaluate_candidates", "_fit_and_score", "GridSearchCV", "split"]
-HISTORIES = ["BaseSearchCV._run_search", "BaseSearchCV.fit", "BaseSearchCV", "check_array"]
+# There is no index, so a first lookup does the same work as any other.
+TARGETS = {
+    "source evaluate_candidates": "0.5",
+    "source _fit_and_score": "0.5",
+    "history BaseSearchCV._run_search": "2",
+    "history BaseSearchCV": "2",
+    "history check_array": "2",
+    "trace": "",
+    "envs": "",
+    "--help": "",
+}
 
 WITH_INSPECT = "import inspect, {module} as m; print(inspect.getsource(m.{name}))"
 WITH_JEDI = """
@@ -38,64 +38,21 @@ print("".join(open(found.module_path).readlines()[first - 1 : last]))
 """
 
 
-def median_seconds(command: list[str], runs: int, *, may_fail: bool = False, **env: str) -> float:
-    with tempfile.TemporaryDirectory() as folder:
-        export = Path(folder, "times.json")
-        options = ["--shell=none", "--warmup=1", f"--runs={runs}", f"--export-json={export}"]
-        subprocess.run(
-            ["hyperfine", *options, *["--ignore-failure"] * may_fail, shlex.join(command)],
-            env=os.environ | env,
-            check=True,
-            capture_output=True,
-        )
-        return float(json.loads(export.read_text())["results"][0]["median"])
-
-
-def print_table(headings: list[str], rows: list[list[str]]) -> None:
-    for row in (headings, ["---"] * len(headings), *rows):
-        print(f"| {' | '.join(row)} |")
-    print(flush=True)
-
-
-def against(value: float, limit: float, unit: str = "") -> str:
-    return f"{value:.2f}{unit}" + ("" if value <= limit else " (missed)")
-
-
-def compare_lookup(module: str, name: str, runs: int) -> list[str]:
-    command = [PROBE, "source", f"{module}.{name}"]
-    piped, coloured = median_seconds(command, runs), median_seconds(command, runs, FORCE_COLOR="1")
-    jedi, inspect = (
-        median_seconds([sys.executable, "-c", code.format(module=module, name=name)], runs)
-        for code in (WITH_JEDI, WITH_INSPECT)
-    )
-    times = [f"{seconds:.3f} s" for seconds in (piped, coloured, jedi, inspect)]
-    return [name, *times, against(coloured / jedi, 0.5), against(coloured / inspect, 0.2)]
-
-
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__.partition("\n")[0])
-    parser.add_argument("--runs", type=int, default=10)
-    parser.add_argument("--no-history", action="store_true", help="download nothing")
-    args = parser.parse_args()
-
-    print_table(
-        ["lookup", "piped", "coloured", "jedi", "inspect", "/ jedi (0.5)", "/ inspect (0.2)"],
-        [compare_lookup(module, name, args.runs) for module, name in LOOKUPS],
-    )
-    # There is no index, so a first lookup does the same work as any other.
-    limits = [(["source", name], 0.5) for name in BARE_NAMES]
-    limits += [(["history", name], 2.0) for name in HISTORIES if not args.no_history]
-    rows = []
-    for words, limit in limits:
-        ambiguous = words == ["source", "split"]
-        seconds = median_seconds([PROBE, *words], args.runs, may_fail=ambiguous, FORCE_COLOR="1")
-        rows.append([f"probe {' '.join(words)}", against(seconds, limit, " s"), f"{limit} s"])
-    rows.append(["probe trace", f"{median_seconds([PROBE, 'trace'], args.runs):.2f} s", ""])
-    print_table(["command", "time", "target"], rows)
+def main():
+    os.environ["FORCE_COLOR"] = "1"
+    print_table_head("lookup", "`probe source`", "jedi", "`inspect`", "/ jedi", "/ `inspect`")
+    for module, name in LOOKUPS:
+        rivals = {"probe": command(PROBE, "source", f"{module}.{name}")}
+        for code in (WITH_JEDI, WITH_INSPECT):
+            rivals[code] = command(sys.executable, "-c", code.format(module=module, name=name))
+        ours, *theirs = warm_times(rivals, rounds=5).values()
+        seconds = (f"{time:.3f}" for time in (ours, *theirs))
+        print_row(f"`{name}`", *seconds, *(f"{ours / time:.2f}" for time in theirs))
+    print_table_head("command", "seconds", "target")
+    times = warm_times({words: command(PROBE, *words.split()) for words in TARGETS}, rounds=3)
+    for words, target in TARGETS.items():
+        print_row(f"`probe {words}`", f"{times[words]:.2f}", target)
 
 
 if __name__ == "__main__":
-    with tempfile.TemporaryDirectory() as bytecode:
-        os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
-        os.environ["PYTHONPYCACHEPREFIX"] = bytecode
-        main()
+    main()

@@ -1,8 +1,17 @@
 """Measuring, and printing the results as Markdown."""
 
 import gc
+import subprocess
+import sysconfig
 import time
 import tracemalloc
+from pathlib import Path
+
+PROBE = Path(sysconfig.get_path("scripts"), "probe")
+
+
+def command(*words):
+    return lambda: subprocess.run(words, check=True, capture_output=True)
 
 
 def timed(work):
@@ -17,6 +26,12 @@ def best_times(works, *, rounds):
     """The rivals take turns, so that a busy moment does not fall on one of them alone."""
     turns = [{name: timed(work)[0] for name, work in works.items()} for _ in range(rounds)]
     return {name: min(turn[name] for turn in turns) for name in works}
+
+
+def warm_times(works, *, rounds):
+    """After an untimed round, which fills caches and writes bytecode."""
+    best_times(works, rounds=1)
+    return best_times(works, rounds=rounds)
 
 
 def peak_megabytes(work):

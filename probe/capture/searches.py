@@ -18,7 +18,7 @@ from .scope import Scope
 from .wording import describe_params
 
 _FITTING_METHODS = frozenset(["fit", "fit_transform", "fit_predict", "fit_resample", "optimize"])
-_SEARCH_NAME = re.compile(r"Search|CV$|Tuner|Study$")
+_SEARCH_NAME = re.compile(r"Search|CV$|Tuner|Study$|FeatureSelector$")
 
 
 def has_base(cls: type, name: str) -> bool:

@@ -5,15 +5,16 @@ import importlib
 import sys
 
 from probe.cli.environment_options import add_environment_options, chosen
+from probe.cli.program_options import add_program_arguments, program_words
 from probe.cli.reporting import add_report_options, check_destinations, status_of, write_files
 from probe.cli.status import Status
 from probe.environments.interpreter import Environment
-from probe.environments.recorded import check_program, record_program
+from probe.environments.programs import check_program
+from probe.environments.recorded import record_program
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
     parser.usage = "probe run [OPTIONS] SCRIPT|NOTEBOOK|-m MODULE [ARGS...]"
-    parser.allow_abbrev = False  # The program's own options must not be read as ours.
     parser.add_argument("--save", metavar="FILE", help="keep the recording")
     add_report_options(parser)
     add_environment_options(parser)
@@ -22,8 +23,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     several.add_argument(
         "--no-controls", action="store_true", help="do not run again to find out why folds differ"
     )
-    parser.add_argument("-m", dest="module", nargs=argparse.REMAINDER, help="run a module")
-    parser.add_argument("program", nargs=argparse.REMAINDER, help=argparse.SUPPRESS)
+    add_program_arguments(parser)
 
 
 def _load_report_code() -> None:
@@ -58,9 +58,7 @@ def _run_in(environment: Environment, words: list[str], args: argparse.Namespace
 
 
 def run(args: argparse.Namespace) -> int:
-    words = args.program[1:] if args.program[:1] == ["--"] else args.program
-    if args.module is not None:
-        words = ["-m", *args.module, *args.program]
+    words = program_words(args)
     check_program(words)
     check_destinations([args.save, args.json, args.html, args.plot], words[0])
     choice, *others = chosen(args)

@@ -5,8 +5,9 @@ import argparse
 import sys
 
 from probe.cli.environment_options import add_environment_options, chosen
+from probe.cli.program_options import add_program_arguments, program_words
 from probe.cli.status import Status
-from probe.environments.recorded import check_program
+from probe.environments.programs import check_program
 from probe.environments.selection import Choice
 from probe.errors import ProbeError
 from probe.report.console import make_console
@@ -21,7 +22,6 @@ DEFAULT_LINES = 30
 
 def configure(parser: argparse.ArgumentParser) -> None:
     parser.usage = "probe trace [OPTIONS] [SCRIPT|NOTEBOOK|-m MODULE [ARGS...]]"
-    parser.allow_abbrev = False  # The program's own options must not be read as ours.
     parser.add_argument("--example", choices=EXAMPLES, help="the search to run (default: grid)")
     parser.add_argument(
         "--also",
@@ -41,8 +41,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
         help=f"at most N lines, 0 for any number (default: {DEFAULT_LINES}, or 0 with --all)",
     )
     add_environment_options(parser)
-    parser.add_argument("-m", dest="module", nargs=argparse.REMAINDER, help="run a module")
-    parser.add_argument("program", nargs=argparse.REMAINDER, help=argparse.SUPPRESS)
+    add_program_arguments(parser)
 
 
 def run(args: argparse.Namespace) -> int:
@@ -68,9 +67,7 @@ def run(args: argparse.Namespace) -> int:
 
 def _program(args: argparse.Namespace) -> tuple[list[str], str]:
     """What to run, and a title for its trace."""
-    words = args.program[1:] if args.program[:1] == ["--"] else args.program
-    if args.module is not None:
-        words = ["-m", *args.module, *args.program]
+    words = program_words(args)
     if not words:
         example = EXAMPLES[args.example or "grid"]
         return [str(example)], example.read_text("utf-8").partition("\n")[0].strip('".')

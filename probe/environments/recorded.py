@@ -1,112 +1,20 @@
-"""Runs a user's program under the recorder, in any environment."""
+"""Runs a user's program under the recorder."""
 
-import contextlib
-import os
-import signal
-import subprocess
-import tempfile
-import threading
-from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
-from functools import partial
-from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from collections.abc import Sequence
+from typing import Any, NamedTuple
 
+from probe.capture.log import Log
 from probe.environments.interpreter import Environment
-from probe.environments.processes import POLL_SECONDS, cancellation
-from probe.errors import ProbeError
-
-if TYPE_CHECKING:
-    from probe.capture.log import Log
+from probe.environments.programs import run_under
 
 
-@dataclass(frozen=True)
-class Recorded:
+class Recorded(NamedTuple):
     status: int
-    log: "Log | None"  # None if the process ended before it could hand its log over.
+    log: Log | None  # None if the process ended before it could hand its log over.
 
 
-def check_program(words: Sequence[str]) -> None:
-    """Refuse what cannot run before any environment is built for it."""
-    if not words or list(words) == ["-m"]:
-        raise ProbeError("name a script, a notebook, or a module after -m")
-    if words[0] == "-m":
-        return
-    if not os.path.exists(words[0]):
-        raise ProbeError(f"no script or notebook at {words[0]}")
-    if words[0].lower().endswith(".ipynb"):
-        from probe.capture.notebook import read_cells
+def record_program(environment: Environment, words: Sequence[str], **options: Any) -> Recorded:
+    with run_under("capture.runner", environment, words, **options) as (status, result):
+        from probe.capture.loading import read_log  # Only now: NumPy would delay the start.
 
-        try:
-            read_cells(words[0])
-        except ValueError as error:
-            raise ProbeError(str(error)) from None
-
-
-def _in_foreground() -> bool:
-    with contextlib.suppress(OSError, AttributeError), open("/dev/tty") as terminal:
-        return os.tcgetpgrp(terminal.fileno()) == os.getpgrp()
-    return os.name == "nt"
-
-
-@contextlib.contextmanager
-def _signals_passed_to(child: "subprocess.Popen[bytes]") -> Iterator[None]:
-    """The program decides what Ctrl-C means, and we stay to report what it had done."""
-    if threading.current_thread() is not threading.main_thread():
-        yield
-        return
-
-    def pass_on(number: int, frame: Any) -> None:
-        if number != signal.SIGINT:
-            child.send_signal(number)
-        elif not _in_foreground():  # A terminal has told the child already.
-            # Whoever signalled may have signalled the whole group: give the child time to leave.
-            timer = threading.Timer(2, child.send_signal, [number])
-            timer.daemon = True
-            timer.start()
-
-    previous = {
-        number: signal.signal(number, pass_on) for number in (signal.SIGINT, signal.SIGTERM)
-    }
-    try:
-        yield
-    finally:
-        for number, handler in previous.items():
-            signal.signal(number, handler)
-
-
-def _wait(child: "subprocess.Popen[bytes]") -> int:
-    """A thread gets no signals to pass on, so there it watches for cancellation instead."""
-    cancelled = cancellation.get()
-    while cancelled and child.poll() is None:
-        if cancelled.wait(POLL_SECONDS):
-            # A terminal has told the child already; otherwise ask first, then insist.
-            for stop in (partial(child.send_signal, signal.SIGINT), child.kill):
-                try:
-                    child.wait(2)
-                except subprocess.TimeoutExpired:
-                    stop()
-    return child.wait()
-
-
-def record_program(
-    environment: Environment,
-    words: Sequence[str],
-    *,
-    meanwhile: Callable[[], object] = lambda: None,
-    **streams: Any,
-) -> Recorded:
-    """`words` is `[PATH, ARGS...]` or `["-m", MODULE, ARGS...]`. It inherits our streams."""
-    first_folder = os.getcwd() if words[0] == "-m" else os.path.dirname(os.path.realpath(words[0]))
-    variables = environment.variables() | {"SPLIT_PROBE_USER_FOLDER": first_folder}
-    with tempfile.TemporaryDirectory(prefix="split-probe-") as folder:
-        destination = Path(folder, "log")
-        command = environment.command("capture.runner", str(destination), *words)
-        child = subprocess.Popen(command, env=variables, close_fds=False, **streams)
-        with child, _signals_passed_to(child):
-            meanwhile()
-            code = _wait(child)
-        from probe.capture.loading import read_log
-
-        log = read_log(destination) if destination.exists() else None
-    return Recorded(code if code >= 0 else 128 - code, log)
+        return Recorded(status, read_log(result) if result else None)

@@ -15,7 +15,7 @@ from probe.questions.table import AnswerTable
 from probe.report.outline import environment_line
 from probe.report.releases import folded_table, plain_table
 from probe.report.results import evidence_result
-from probe.report.terminal import Trimmed, _labelled, candidate_map, plain, verdict_text
+from probe.report.terminal import Trimmed, candidate_map, labelled, plain, verdict_text
 from probe.report.text import code_span
 
 _STYLES = {"yes": "bold green", "no": "bold red", "n/a": "dim", "unknown": "bold yellow"}
@@ -83,7 +83,7 @@ def _one_answer(answer: Answer, table: AnswerTable) -> Iterator[RenderableType]:
         yield ""
         yield from _evidence(answer.question, answer.trial, answer.control)
     yield ""
-    yield _labelled([(label, _prose(text)) for label, text in _facts(answer, table) if text])
+    yield labelled([(label, _prose(text)) for label, text in _facts(answer, table) if text])
 
 
 def _where(answer: Answer) -> Text:

@@ -44,7 +44,7 @@ class Trimmed:
             yield text
 
 
-def _labelled(rows: list[tuple[str, Text]]) -> Table:
+def labelled(rows: list[tuple[str, Text]]) -> Table:
     grid = Table.grid(padding=(0, 2))
     grid.add_column(style="dim", no_wrap=True)
     grid.add_column(overflow="fold")
@@ -101,7 +101,7 @@ def _fold_map(
     for name, codes in picture.strips.items():
         cells = ("~" if code == maps.MIXED else _SYMBOLS[code % 36] for code in codes.tolist())
         rows.append((name, Text("".join(cells), no_wrap=True, overflow="crop")))
-    yield _labelled(rows)
+    yield labelled(rows)
     mixed = "; ~ mixed" if any(maps.MIXED in codes for codes in picture.strips.values()) else ""
     whose = " of its own data" if run.parent else ""
     yield Text(f"rows 0 to {picture.rows - 1:,}{whose}: bars test, dots train{mixed}", "dim")
@@ -111,7 +111,7 @@ def _section(section: outline.Section, evidence: Evidence, console: Console) -> 
     run = section.run
     indent = 2 * min(run.depth, 4)
     facts = outline.facts(run, preview=evidence.is_preview)
-    parts: list[RenderableType] = [_labelled([(label, plain(text)) for label, text in facts])]
+    parts: list[RenderableType] = [labelled([(label, plain(text)) for label, text in facts])]
     if folds := outline.fold_table(run, evidence):
         table = _table(folds.header)
         for row in folds.rows:
@@ -160,4 +160,4 @@ def print_report(
     elif shown and not findings:
         console.print("No findings from the checks that ran.")
     console.print(Text("\nNot seen or not checked:", "bold"))
-    console.print(Trimmed(_labelled([("-", plain(gap)) for gap in outline.gaps(evidence)])))
+    console.print(Trimmed(labelled([("-", plain(gap)) for gap in outline.gaps(evidence)])))

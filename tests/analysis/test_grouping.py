@@ -6,6 +6,7 @@ from multiprocessing.pool import ThreadPool
 import numpy as np
 import pytest
 from searches import Batched, only, seeded, unseeded
+from sklearn.feature_selection import SequentialFeatureSelector
 from sklearn.linear_model import LogisticRegression, Ridge
 from sklearn.model_selection import (
     GridSearchCV,
@@ -140,6 +141,11 @@ def test_a_search_class_from_the_script_that_shows_nothing():
 )
 def test_calls_that_are_not_rivals(work, expected):
     assert verdicts(work) == expected
+
+
+def test_a_selector_is_a_search_even_if_its_columns_are_equal():
+    selector = SequentialFeatureSelector(Ridge(), n_features_to_select=1, cv=unseeded())
+    assert verdicts(lambda: selector.fit(X[:, [0, 0]], y)) == ["different"]
 
 
 def test_a_prefit_model_is_not_cross_validated():

@@ -32,7 +32,7 @@ class Index(ThreadingHTTPServer):
     def __init__(self):
         super().__init__(("127.0.0.1", 0), IndexPages)
         self.projects, self.wheels, self.requests = {}, {}, []
-        self.asked, self.answering = threading.Event(), threading.Event()
+        self.answering = threading.Event()
         self.answering.set()
         self.reachable = True
 
@@ -54,7 +54,6 @@ class IndexPages(BaseHTTPRequestHandler):
     def do_HEAD(self):
         index, name = self.server, self.path.strip("/")
         index.requests.append(name)
-        index.asked.set()
         index.answering.wait()
         if not index.reachable:
             return b""

@@ -100,7 +100,7 @@ def test_simultaneous_builds_make_one_environment(index, evaluate):
 
 
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGKILL])
-def test_an_interrupted_build_leaves_a_usable_cache(index, cache, evaluate, number):
+def test_an_interrupted_build_leaves_a_usable_cache(index, cache, evaluate, wait_for, number):
     index.answering.clear()
     with subprocess.Popen(
         [*PROBE, "--sklearn", "1.7.1,1.7.2"],
@@ -108,7 +108,7 @@ def test_an_interrupted_build_leaves_a_usable_cache(index, cache, evaluate, numb
         text=True,
         preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
     ) as process:
-        assert index.asked.wait(60)
+        wait_for(lambda: index.requests.count("scikit-learn") == 2)  # Both are installing.
         process.send_signal(number)
         errors = process.communicate(timeout=60)[1]
     left = [path for path in cache.glob("environments/*") if path.is_dir()]
