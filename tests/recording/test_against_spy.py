@@ -129,7 +129,7 @@ def test_validation_curve(spy):
         validation_curve(spy, X, y, param_name="tag", param_range=[4, 5], cv=unseeded())
     run = only(recording.runs)
     assert (run.verdict, run.candidates) == ("identical", 2)
-    assert as_journal(run) == [row for row in read_journal(spy.journal) if row[1] != row[2]]
+    assert as_journal(run) == read_journal(spy.journal)
 
 
 def test_learning_curve(spy):
@@ -138,7 +138,7 @@ def test_learning_curve(spy):
     run = only(recording.runs)
     assert run.verdict == "single"
     assert {(fit.round, len(fit.train)) for fit in run.fits} == {(0, 5), (1, 20)}
-    assert as_journal(run) == [row for row in read_journal(spy.journal) if row[1] != row[2]]
+    assert as_journal(run) == read_journal(spy.journal)
 
 
 @forking_is_fine

@@ -96,7 +96,7 @@ def test_genetic_search(spy, n_jobs):
     space = {"tag": Integer(0, 50), "fail": Integer(0, 0)}
     options = {"population_size": 4, "generations": 2, "n_jobs": n_jobs, "verbose": False}
     run = run_of(GASearchCV(spy, param_grid=space, cv=unseeded(), **options))
-    seen = [row for row in read_journal(spy.journal) if row[1] != row[2]]
+    seen = read_journal(spy.journal)
     assert as_journal(run) == seen
     assert run.verdict == ("identical" if len({str(row[1:]) for row in seen}) == 3 else "different")
 

@@ -42,7 +42,7 @@ class Spy(ClassifierMixin, BaseEstimator):
 
     def score(self, X, y):
         tested = row_ids(X)
-        if self.journal:
+        if self.journal and tested != self.trained_:  # Some tools score the training rows too.
             line = json.dumps([self.tag, self.trained_, tested]) + "\n"
             descriptor = os.open(self.journal, os.O_WRONLY | os.O_APPEND | os.O_CREAT)
             os.write(descriptor, line.encode())

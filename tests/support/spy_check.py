@@ -36,11 +36,11 @@ def recorded(call, outer=None):
 def check_searches(folder, jobs):
     X, y = numbered()
     cv, tags = selection.KFold(3, shuffle=True), [1, 2, 3]
-    quiet = {"cv": cv, "n_jobs": jobs, "return_train_score": False}
+    options = {"cv": cv, "n_jobs": jobs}
     programs = {
-        "grid": lambda spy: selection.GridSearchCV(spy, {"tag": tags}, **quiet).fit(X, y),
+        "grid": lambda spy: selection.GridSearchCV(spy, {"tag": tags}, **options).fit(X, y),
         "random": lambda spy: selection.RandomizedSearchCV(
-            spy, {"tag": tags}, n_iter=2, **quiet
+            spy, {"tag": tags}, n_iter=2, **options
         ).fit(X, y),
         "score": lambda spy: selection.cross_val_score(spy, X, y, cv=cv, n_jobs=jobs),
     }
@@ -58,7 +58,7 @@ def check_searches(folder, jobs):
 def check_nested(folder, jobs):
     X, y = numbered()
     spy = Spy(os.path.join(folder, "nested" + str(jobs)))
-    inner = selection.GridSearchCV(spy, {"tag": [1, 2]}, cv=2, return_train_score=False)
+    inner = selection.GridSearchCV(spy, {"tag": [1, 2]}, cv=2)
     log = capture(
         lambda: selection.cross_val_score(inner, X, y, cv=3, n_jobs=jobs, scoring="accuracy")
     )
