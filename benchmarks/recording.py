@@ -38,7 +38,9 @@ def ways(X, y, candidates):
 
     return {
         "plain fit": lambda: dummy_search(candidates).fit(X, y),
-        "`probe.assert_same_splits`": lambda: probe.assert_same_splits(dummy_search(candidates), X, y),
+        "`probe.assert_same_splits`": lambda: probe.assert_same_splits(
+            dummy_search(candidates), X, y
+        ),
         "spy estimator": spy,
         "`cross_validate(return_indices=True)` loop": indices_loop,
     }

@@ -17,7 +17,7 @@ _PATH_PARTS = {
     "_lars_path_residues": 0,
     "graphical_lasso_path": 2,
     "graph_lasso_path": 2,
-    "_log_reg_scoring_path": 2,
+    "_log_reg_scoring_path": -2,  # The scores: from the front, their place moved in 1.10.
     "_rfe_single_fit": 0,
     "_fit_and_score_over_thresholds": 0,
 }

@@ -55,10 +55,6 @@ def _long_docstrings(scope: ast.AST, excerpt: Excerpt) -> Iterator[ast.stmt]:
                 yield node
 
 
-def plain_listing(excerpt: Excerpt, *, docstrings: bool = False) -> str:
-    return "\n".join(line for _, line in numbered_lines(excerpt, docstrings=docstrings))
-
-
 def code_listing(excerpt: Excerpt, *, docstrings: bool = False, colour: bool = True) -> Text:
     """Highlighted code beside its true line numbers."""
     return _listing(numbered_lines(excerpt, docstrings=docstrings), colour)

@@ -5,7 +5,6 @@
     excerpt, *_ = statements.pick(definition, "cv.split(")         # .text, .first, .last
     links.link_to(excerpt)                             # .url, or None and .why_not; .release
     probe.report.source.code_listing(excerpt)          # a rich renderable
-    probe.report.source.plain_listing(excerpt)         # the same lines as text, for Markdown
 
 A symbol or pattern that misses raises a `ProbeError`.
 """

@@ -208,7 +208,7 @@ class TestHoldout:
     def test_rows_that_are_only_tested_count_and_so_do_other_findings(self):
         with probe.record(holdout=sparse.coo_matrix(X[40:])) as recording:
             train_test_split(X)
-            score(cv=[(range(20), range(40, 60))])()
+            score(cv=[(np.arange(20), np.arange(40, 60))])()
         assert [finding.code for finding in recording.findings] == [self.code, "not-repeatable"]
         assert "(rows 40, 41, 42, 43, 44, ... of its data)" in recording.findings[0].message
 
@@ -384,13 +384,13 @@ class TestDuplicates:
 
     @pytest.mark.parametrize(("extra", "fires"), [(5, False), (6, True)])
     def test_a_stray_few(self, extra, fires):
-        findings = self.oversampled(FLOATS, extra, cv=[(range(60), range(60, 60 + extra))])
+        findings = self.oversampled(FLOATS, extra, cv=[(np.arange(60), np.arange(60, 60 + extra))])
         assert bool(findings) == fires
         assert not fires or "6 of 6 tested rows had an exact copy" in findings[0].message
 
     @pytest.mark.parametrize(("others", "fires"), [(594, True), (595, False)])
     def test_one_row_in_a_hundred(self, others, fires):
-        split = (range(6), range(6, 12 + others))
+        split = (np.arange(6), np.arange(6, 12 + others))
         assert bool(self.oversampled(random(0).rand(6 + others, 4), 6, cv=[split])) == fires
 
     @pytest.mark.parametrize(("originals", "fires"), [(1, False), (2, True)])
@@ -432,7 +432,11 @@ def test_class_missing_from_fold():
 
 
 def test_each_candidates_folds_are_checked_for_classes():
-    labels, whole, lacking = np.arange(60) % 3, (range(30), range(30, 60)), ([0, 3], range(30, 60))
+    labels, whole, lacking = (
+        np.arange(60) % 3,
+        (np.arange(30), np.arange(30, 60)),
+        ([0, 3], np.arange(30, 60)),
+    )
     batched = Batched(Spy(), cv=Scripted([whole], [lacking]))
     finding = only(found("class-missing-from-fold", lambda: batched.fit(X, labels)))
     assert "in fold 0 of candidate 2, the test has 2 classes" in finding.message
@@ -457,7 +461,7 @@ def test_not_repeatable(make_cv, words):
 def test_the_gravest_finding_comes_first():
     with probe.record(groups=GROUPS) as recording:
         score(cv=unseeded())()
-        score(model=Ridge(), cv=[(range(30), range(30, 60))])()
+        score(model=Ridge(), cv=[(np.arange(30), np.arange(30, 60))])()
     assert [finding.level for finding in recording.findings] == ["error", "warning", "note"]
 
 

@@ -6,7 +6,7 @@ import pytest
 import sklearn
 from searches import Batched, only, seeded, unseeded
 from sklearn.base import clone
-from sklearn.linear_model import LogisticRegression
+from sklearn.linear_model import RidgeClassifier
 from sklearn.model_selection import GridSearchCV, GroupKFold, cross_validate
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
@@ -19,7 +19,7 @@ Instrumented = probe.instrument(GridSearchCV)
 
 
 def make(cls=Instrumented, **options):
-    return cls(LogisticRegression(), {"C": [1, 2]}, **{"cv": seeded(), **options})
+    return cls(RidgeClassifier(), {"alpha": [1, 2]}, **{"cv": seeded(), **options})
 
 
 def test_it_looks_like_the_plain_class():
@@ -65,8 +65,10 @@ def test_metadata_routing():
     groups, weights = np.arange(30) // 5, np.linspace(1, 2, 30)
 
     def fit(cls):
-        model = LogisticRegression().set_fit_request(sample_weight=True)
-        search = cls(model.set_score_request(sample_weight=False), {"C": [1, 2]}, cv=GroupKFold(3))
+        model = RidgeClassifier().set_fit_request(sample_weight=True)
+        search = cls(
+            model.set_score_request(sample_weight=False), {"alpha": [1, 2]}, cv=GroupKFold(3)
+        )
         return search.fit(X, y, groups=groups, sample_weight=weights)
 
     with sklearn.config_context(enable_metadata_routing=True):
@@ -81,9 +83,9 @@ def test_several_metrics():
 
 
 def test_callbacks_are_called_as_without_the_probe():
-    pytest.importorskip("sklearn.callback")
+    callback = pytest.importorskip("sklearn.callback")
 
-    class Counter:
+    class Counter(callback.FitCallback):
         def __init__(self):
             self.events = []
 

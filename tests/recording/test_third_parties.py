@@ -34,7 +34,17 @@ def optuna_search(model, name, **options):
 def test_skopt(spy, cv, verdict):
     from skopt import BayesSearchCV
 
-    run = run_of(BayesSearchCV(spy, {"tag": (0, 99)}, n_iter=4, n_points=2, cv=cv))
+    # Its default optimiser does not run on scikit-learn 1.10.
+    run = run_of(
+        BayesSearchCV(
+            spy,
+            {"tag": (0, 99)},
+            optimizer_kwargs={"base_estimator": "ET"},
+            n_iter=4,
+            n_points=2,
+            cv=cv,
+        )
+    )
     assert (run.verdict, run.candidates, run.fits[-1].round) == (verdict, 4, 1)
     assert as_journal(run) == read_journal(spy.journal)
 

@@ -12,7 +12,7 @@ import sklearn
 
 from probe.errors import ProbeError
 from probe.report.highlight import highlighted
-from probe.report.source import code_listing, describe, plain_listing
+from probe.report.source import code_listing, describe, numbered_lines
 from probe.source.installed import codebase_on
 from probe.source.links import link_to
 from probe.source.statements import PatternMissed, pick
@@ -66,12 +66,13 @@ def test_an_empty_pattern_is_refused(loop):
 def test_docstrings_fold_and_numbers_stay_true(loop):
     folded = code_listing(loop.excerpt).plain.splitlines()
     assert folded[1:3] == [' 2      """Summary. [+3 lines]"""', " 6      # only_in_comment"]
-    assert plain_listing(loop.excerpt, docstrings=True) == loop.excerpt.text
+    shown = [line for _, line in numbered_lines(loop.excerpt, docstrings=True)]
+    assert shown == loop.excerpt.text.splitlines()
 
 
 def test_folding_hides_no_code(package):
     definition = package({"a.py": 'def f():\n    """a\n    b"""; act()'}).find("f")
-    assert "act()" in plain_listing(definition.excerpt)
+    assert "act()" in code_listing(definition.excerpt).plain
 
 
 def test_colour_changes_no_text(installed):

@@ -87,7 +87,9 @@ def test_skopt_splits_once_a_batch(probe, script):
         from sklearn.datasets import load_iris
         from sklearn.svm import SVC
         from skopt import BayesSearchCV
-        BayesSearchCV(SVC(), {"C": (0.1, 9.0)}, n_iter=3, cv=2).fit(*load_iris(return_X_y=True))
+        trees = {"base_estimator": "ET"}  # Its default optimiser does not run on 1.10.
+        search = BayesSearchCV(SVC(), {"C": (0.1, 9.0)}, n_iter=3, cv=2, optimizer_kwargs=trees)
+        search.fit(*load_iris(return_X_y=True))
     """
     counts = {name: count for count, _, name in tree(probe("trace", script(body))[1])}
     assert counts["BayesSearchCV._step"] == counts["StratifiedKFold.split"] == 3
