@@ -31,8 +31,7 @@ def _column_weights(columns: int) -> Array:
 
 
 def _number_bits(values: Array) -> Array:
-    floats = np.array(values, dtype=np.float64)
-    floats += 0.0  # Makes -0.0 equal to 0.0.
+    floats: Array = np.add(values, 0.0, dtype=np.float64)  # Adding makes -0.0 equal to 0.0.
     bits = floats.view(np.uint64)
     if values.dtype.kind in "iu" and values.dtype.itemsize == 8:
         too_large = np.abs(floats) >= 2.0**53  # Rounding would make neighbouring ids equal.
