@@ -2,7 +2,7 @@
 
 import contextlib
 import sys
-from typing import Any, Dict, Optional, Tuple
+from typing import Any, Dict, Iterator, Optional, Tuple
 
 from . import indices, releases
 from .batches import Batch, Rows, sklearn_function, under_way
@@ -87,7 +87,37 @@ class Task:
         if self.fit is not None:
             self.batch.sent_to_worker(self.position, self.rows)
         search_id = search.entry.id if search else None
-        return WorkerTask, (self.function, self.batch.id, search_id, within, self.fit)
+        return WorkerTask, (self.function, self.batch.id, search_id, within, self.fit, _LEASE)
+
+
+class HookLease:
+    """Keeps the hooks in a worker until the tasks that were pickled together have all run.
+
+    joblib sends short tasks in bundles, and placing the hooks for each would rival the task itself.
+    """
+
+    def __init__(self) -> None:
+        self.waiting = 0
+        self._hooks: Optional[contextlib.ExitStack] = None
+
+    def __reduce__(self) -> Tuple[Any, ...]:
+        return HookLease, ()  # Each pickle gets one new lease, however many tasks it holds.
+
+    @contextlib.contextmanager
+    def for_one_task(self) -> Iterator[None]:
+        from .install import hooks_installed
+
+        with self._hooks or contextlib.ExitStack() as hooks:  # An error ends the whole bundle.
+            if self._hooks is None:
+                hooks.enter_context(hooks_installed())
+            self._hooks = None
+            yield
+            self.waiting -= 1
+            if self.waiting > 0:
+                self._hooks = hooks.pop_all()
+
+
+_LEASE = HookLease()
 
 
 class WorkerTask:
@@ -100,7 +130,10 @@ class WorkerTask:
         search_id: Optional[str],
         within: Optional[FitPosition],
         fit: Optional[FitFunction],
+        lease: "HookLease",
     ) -> None:
+        lease.waiting += 1
+        self.lease = lease
         self.function = function
         self.batch_id = batch_id
         self.search_id = search_id
@@ -117,15 +150,13 @@ class WorkerTask:
         return ()
 
     def __call__(self, *args: Any, **kwargs: Any) -> "Parcel":
-        from .install import hooks_installed
-
         arguments = _by_name(self.fit, args, kwargs) if self.fit else {}
         checksums = self._checksums(arguments)
         search = OpenSearch(Search(id=self.search_id), None) if self.search_id else None
         recorder = Recorder(Log())
         scope = Scope((recorder,), {}, search, self.within, id(sys._getframe()))
         try:
-            with hooks_installed(), scope:
+            with self.lease.for_one_task(), scope:
                 result = self.function(*args, **kwargs)
         finally:
             recorder.open = False

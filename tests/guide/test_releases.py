@@ -65,7 +65,11 @@ def test_every_block_anchor_and_exercise(version, wheel, tmp_path, check_exercis
 
     # A deprecation would bury the lesson's output. Chapter 9 shows this one warning on purpose.
     pages = "".join(page.read_text("utf-8") for page in (tmp_path / "site").glob("*.html"))
-    assert not set(re.findall(r"\w+Warning: (?!The groups parameter is ignored).*", pages))
+    # scikit-learn 1.5 casts uninitialised memory for `cv_results_`, which now and then warns.
+    by_chance = (
+        {"RuntimeWarning: invalid value encountered in cast"} if version[:4] == "1.5." else set()
+    )
+    assert set(re.findall(r"\w+Warning: (?!The groups parameter is ignored).*", pages)) <= by_chance
 
     installed = codebase_on(environment.glob("lib/*/site-packages"))
     prose = "".join(file.read_text("utf-8") for file in FOLDER.glob("*.md"))

@@ -64,7 +64,7 @@ def test_workers_are_left_clean():
         return "hooks" in joblib.Parallel.__call__.__code__.co_filename
 
     def ask_workers():
-        return joblib.Parallel(2)(joblib.delayed(is_hooked)() for _ in range(8))
+        return joblib.Parallel(2, batch_size=3)(joblib.delayed(is_hooked)() for _ in range(20))
 
     with probe.record():
         assert all(ask_workers())

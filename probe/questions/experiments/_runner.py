@@ -4,6 +4,7 @@ Each question's results go into FOLDER as soon as they exist, so that a crash lo
 """
 
 import contextlib
+import gc
 import importlib
 import io
 import json
@@ -86,11 +87,22 @@ def _hand_over(stem: str, result: Dict[str, Any]) -> None:
         file.write(json.dumps(result).encode())
 
 
+def _import_sklearn() -> None:
+    """The import is most of the run, and collecting its objects, now or at exit, frees nothing."""
+    gc.disable()
+    try:
+        importlib.import_module("sklearn.model_selection")
+        if hasattr(gc, "freeze"):  # Since Python 3.7.
+            gc.freeze()
+    finally:
+        gc.enable()
+
+
 def main(words: List[str]) -> None:
     folder, *requests = words
     with warnings.catch_warnings():
         warnings.simplefilter("ignore")  # Several experiments do on purpose what earns a warning.
-        importlib.import_module("sklearn.model_selection")
+        _import_sklearn()
         _hand_over(os.path.join(folder, VERSIONS), environment())
         for request in requests:
             name, _, feature = request.partition("=")
