@@ -277,6 +277,42 @@ class TestHoldout:
 
         assert found(self.code, lambda: Trainer().fit(X, y))
 
+    def test_rows_that_are_only_trained_on_count(self):
+        assert found(self.code, score(cv=[(np.arange(40, 60), np.arange(20))]), holdout=X[40:])
+
+    def test_one_row_of_a_tiny_holdout_is_no_stray(self):
+        assert found(self.code, lambda: search(X[:52], y[:52]), holdout=X[51:])
+
+    def test_data_that_cannot_be_read_is_named(self):
+        with probe.record(holdout=X[40:]) as recording:
+            search([{"a": row} for row in range(60)], y)
+        assert "cannot be read" in recording.unchecked[0]
+
+    def test_a_split_of_other_columns_does_not_end_the_check(self):
+        def work():
+            train_test_split(FLOATS[:30], random_state=0)
+            train_test_split(X, random_state=0)
+            search(X, y)
+
+        assert found(self.code, work)
+
+    def test_every_respected_split_frees_its_rows(self):
+        with probe.record() as recording:
+            train, _ = train_test_split(X, random_state=0)
+            train_test_split(X, random_state=1)
+            train_test_split(X + 0.5, random_state=0)
+            search(train[:40], y[:40])
+        assert not recording.findings
+        assert not any("holdout" in gap for gap in recording.unchecked)
+
+    def test_a_final_fit_does_not_excuse_a_later_search(self):
+        def work():
+            search(*train_test_split(X, y, random_state=0)[::2])
+            search(X, y)
+            GridSearchCV(Ridge(), {"alpha": [1, 2]}).fit(X, y)
+
+        assert only(found(self.code, work)).run.calls[0].model_name == "Ridge"
+
     def test_two_tests_are_two_workflows(self, monkeypatch):
         def work():
             train_test_split(X, random_state=0)
