@@ -38,7 +38,8 @@ def _searches_as_candidates(search: Search, inner: list[tuple[Search, list[Call]
     calls = [call for _, batches in inner for call in batches]
     one_loop = search.is_search or len({child.location for child, _ in inner}) == 1
     data = {(call.table.rows, id(call.table.targets)) for call in calls if call.table}
-    return calls if len(inner) > 1 and one_loop and len(data) == 1 else []
+    all_seen = all(batches and not child.problem for child, batches in inner)
+    return calls if len(inner) > 1 and one_loop and all_seen and len(data) == 1 else []
 
 
 def searches_with_calls(log: Log) -> Iterator[tuple[Search, list[Call]]]:

@@ -124,13 +124,19 @@ def _at(frame: FrameType) -> str:
     return f" at {location}" if location else ""
 
 
+def _is_delegated(caller: FrameType) -> bool:
+    """Whether `split` is called by scikit-learn or by another splitter, not by a loop of fits."""
+    if frames.in_sklearn(caller) or frames.is_ours(caller) or caller.f_code.co_name == "split":
+        return True
+    return hasattr(type(caller.f_locals.get("self")), "get_n_splits")
+
+
 def split(original: Function) -> Function:
     """Notices loops that scikit-learn does not run. It records no rows: no fit has got them yet."""
 
     def hook(*args: Any, **kwargs: Any) -> Any:
         scope, caller = current(), sys._getframe(1)
-        delegated = frames.in_sklearn(caller) or frames.is_ours(caller)
-        if scope is not None and not delegated and "split" not in caller.f_code.co_name:
+        if scope is not None and not _is_delegated(caller):
             search = notice_search(scope, caller)
             if search is not None:
                 search.entry.splits_by_hand = True

@@ -115,6 +115,37 @@ def test_candidates_in_a_hand_written_loop():
     assert verdicts(handed_on) == ["identical"]
 
 
+def test_a_loop_in_a_function_named_after_splits_is_still_a_loop():
+    def score_splits():
+        return list(unseeded().split(X))
+
+    class Delegates:
+        def get_n_splits(self, X=None, y=None, groups=None):
+            return 3
+
+        def split(self, X, y=None, groups=None):
+            return self.make_folds(X)
+
+        def make_folds(self, X):
+            return seeded().split(X)
+
+    assert verdicts([*map(score, MODELS), score_splits]) == ["unknown"]
+    assert verdicts([score(model, cv=Delegates()) for model in MODELS]) == ["identical"]
+
+
+def test_a_search_of_searches_with_one_that_shows_nothing():
+    class Silent(Batched):
+        def fit(self, X, y):
+            return self
+
+    class StepSearch(Steps):
+        pass
+
+    searches = [GridSearchCV(Spy(), {"tag": [1, 2]}), Silent(Spy())]
+    steps = [lambda search=search: search.fit(X, y) for search in searches]
+    assert verdicts(lambda: StepSearch().fit(steps)) == ["unknown", "identical", "unknown"]
+
+
 def test_a_search_class_from_the_script_that_shows_nothing():
     def work():
         class Silent(Batched):
