@@ -61,9 +61,9 @@ def main(argv: Sequence[str] | None = None) -> int:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return Status.PIPE_CLOSED
     except (ProbeError, OSError) as error:
-        from probe.report.text import printable
+        from probe.report.text import say
 
-        print(f"probe: {printable(str(error), keep_lines=True)}", file=sys.stderr)
+        say(f"probe: {error}")
         return Status.UNUSABLE
     except KeyboardInterrupt:
         print("probe: interrupted", file=sys.stderr)

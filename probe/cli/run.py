@@ -11,6 +11,7 @@ from probe.cli.status import Status
 from probe.environments.interpreter import Environment
 from probe.environments.programs import check_program
 from probe.environments.recorded import record_program
+from probe.report.text import say
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -66,5 +67,5 @@ def run(args: argparse.Namespace) -> int:
         from probe.cli.run_across import run_across
 
         return run_across([choice, *others], words, args)
-    environment = choice.prepare(lambda message: print(message, file=sys.stderr))
+    environment = choice.prepare(say)
     return _run_in(environment, words, args)

@@ -2,7 +2,6 @@
 or an estimator's `fit`, with how often each was made."""
 
 import argparse
-import sys
 
 from probe.cli.environment_options import add_environment_options, chosen
 from probe.cli.program_options import add_program_arguments, program_words
@@ -11,7 +10,7 @@ from probe.environments.programs import check_program
 from probe.environments.selection import Choice
 from probe.errors import ProbeError
 from probe.report.console import make_console
-from probe.report.text import printable
+from probe.report.text import say
 from probe.report.trace import describe_trace
 from probe.source.symbols import parse_symbol
 from probe.source.trace.running import EXAMPLES, trace_program
@@ -58,7 +57,7 @@ def run(args: argparse.Namespace) -> int:
         try:
             statuses.append(_trace_in(choice, words, title, args))
         except ProbeError as error:  # One unusable environment must not hide the others.
-            _say(f"probe: {choice.label}: {error}")
+            say(f"probe: {choice.label}: {error}")
             statuses.append(Status.UNUSABLE)
         if statuses[-1] == Status.INTERRUPTED:
             return Status.INTERRUPTED
@@ -78,10 +77,10 @@ def _program(args: argparse.Namespace) -> tuple[list[str], str]:
 
 
 def _trace_in(choice: Choice, words: list[str], title: str, args: argparse.Namespace) -> int:
-    environment = choice.prepare(_say)
+    environment = choice.prepare(say)
     status, trace = trace_program(environment, words)
     if trace is None:
-        _say(
+        say(
             f"probe: the program ended (status {status}) without handing over its calls, "
             "as after a kill or os._exit."
         )
@@ -98,7 +97,3 @@ def _trace_in(choice: Choice, words: list[str], title: str, args: argparse.Names
     )
     make_console().print(report, soft_wrap=True)
     return status or (Status.FINE if root.children and trace.complete else Status.NO_VERDICT)
-
-
-def _say(message: str) -> None:
-    print(printable(message, keep_lines=True), file=sys.stderr)

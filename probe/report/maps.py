@@ -7,6 +7,7 @@ import numpy as np
 
 from probe.analysis.evidence import Evidence
 from probe.analysis.runs import Run
+from probe.analysis.splits import mask_of
 from probe.capture.log import Array
 from probe.report.outline import ends, shown_folds
 
@@ -40,9 +41,7 @@ def fold_map(run: Run, evidence: Evidence, *, bins: int, most_bands: int) -> Fol
     sizes = np.diff(starts, append=rows)
 
     def share(indices: Array) -> Array:
-        mask = np.zeros(rows, dtype=bool)
-        mask[indices] = True
-        shares: Array = np.add.reduceat(mask, starts, dtype=np.int64) / sizes
+        shares: Array = np.add.reduceat(mask_of(indices, rows), starts, dtype=np.int64) / sizes
         return shares
 
     def strip(codes: Array) -> Array:

@@ -1,6 +1,7 @@
 """Keeps users' text as text in a terminal and in Markdown."""
 
 import re
+import sys
 
 
 def printable(text: str, *, keep_lines: bool = False) -> str:
@@ -9,6 +10,11 @@ def printable(text: str, *, keep_lines: bool = False) -> str:
         return text
     kept = "\n\t" if keep_lines else ""
     return "".join(c if c.isprintable() or c in kept else ascii(c)[1:-1] for c in text)
+
+
+def say(message: str) -> None:
+    """Tell the user something beside the report."""
+    print(printable(message, keep_lines=True), file=sys.stderr, flush=True)
 
 
 def code_span(text: str) -> str:
