@@ -8,16 +8,16 @@ import numpy as np
 
 from probe.analysis.evidence import Evidence
 from probe.analysis.runs import Run
-from probe.capture.files import PathLike
 from probe.capture.indices import share
-from probe.capture.loading import read_log
 from probe.capture.log import Log, Table
 from probe.capture.scope import current
 from probe.capture.searches import settle_ended
 from probe.capture.session import capturing
-from probe.capture.storage import write_log
 from probe.capture.tables import describe_table, ranks
 from probe.errors import BadArgument
+from probe.storage.files import PathLike
+from probe.storage.reading import read_log
+from probe.storage.writing import write_log
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

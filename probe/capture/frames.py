@@ -7,6 +7,7 @@ from typing import Dict, Iterator, Optional
 
 PACKAGE_FOLDER = os.path.dirname(os.path.dirname(os.path.abspath(__file__))) + os.sep
 _LIBRARY_FOLDERS = (PACKAGE_FOLDER, os.path.dirname(functools.__file__) + os.sep, "<frozen ")
+_OUR_PACKAGES = ("probe.capture.", "probe.remote.", "_split_probe.")
 
 # File names that mean little to a user, such as a notebook cell's, and what to call them.
 source_names: Dict[str, str] = {}
@@ -29,7 +30,7 @@ def in_sklearn(frame: FrameType) -> bool:
 
 def is_ours(frame: FrameType) -> bool:
     """Also true of a second copy of this package, which `boot` can put beside the user's."""
-    return module_of(frame).startswith(("probe.capture.", "_split_probe.capture."))
+    return module_of(frame).startswith(_OUR_PACKAGES)
 
 
 @functools.lru_cache(maxsize=None)

@@ -60,8 +60,8 @@ def _cite_recording(path: str, args: argparse.Namespace) -> Status:
     if args.python or args.sklearn is not None or args.extra_packages:
         raise ProbeError("a recording names its own versions: leave out --python and --sklearn")
     from probe.analysis.evidence import Evidence
-    from probe.capture.loading import read_log
     from probe.report.recording_citation import hide_paths, recording_citation
+    from probe.storage.reading import read_log
 
     log = read_log(path)
     hide_paths(log)

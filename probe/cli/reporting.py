@@ -51,8 +51,8 @@ def write_files(evidence: "Evidence", args: argparse.Namespace) -> None:
 
         write_results(args.json, [evidence_result(evidence, args.ignore)])
     if args.html:
-        from probe.capture.files import written_whole
         from probe.report.page import html_page
+        from probe.storage.files import written_whole
 
         with written_whole(args.html) as file:
             file.write(html_page(evidence, args.ignore).encode())

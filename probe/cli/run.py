@@ -29,7 +29,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def _load_report_code() -> None:
     """Done while the program runs, so that the report follows it at once."""
-    for name in ("probe.capture.loading", "probe.report.console", "probe.report.terminal"):
+    for name in ("probe.storage.reading", "probe.report.console", "probe.report.terminal"):
         importlib.import_module(name)
 
 
@@ -43,9 +43,9 @@ def _run_in(environment: Environment, words: list[str], args: argparse.Namespace
         )
         return recorded.status or Status.NO_VERDICT
     from probe.analysis.evidence import Evidence
-    from probe.capture.storage import write_log
     from probe.report.console import make_console
     from probe.report.terminal import print_report
+    from probe.storage.writing import write_log
 
     evidence = Evidence(recorded.log)
     try:

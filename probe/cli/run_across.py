@@ -13,7 +13,6 @@ from typing import Any
 
 from packaging.version import Version
 
-from probe.capture.storage import write_log
 from probe.cli.reporting import check_destinations, status_of, write_files
 from probe.cli.status import Status
 from probe.environments.blame import Comparison, compare
@@ -24,6 +23,7 @@ from probe.report.across import print_across, trial_result
 from probe.report.console import make_console
 from probe.report.results import write_results
 from probe.report.text import printable
+from probe.storage.writing import write_log
 
 _FILE_OPTIONS = ("save", "html", "plot")
 

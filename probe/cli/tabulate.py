@@ -5,7 +5,6 @@ import datetime
 import platform
 from pathlib import Path
 
-from probe.capture.files import written_whole
 from probe.cli.ask import observe_chosen
 from probe.cli.reporting import check_destinations
 from probe.errors import ProbeError
@@ -13,6 +12,7 @@ from probe.questions.answers import conclude, measured_fingerprints
 from probe.questions.catalogue import all_questions
 from probe.questions.table import AnswerTable
 from probe.report.answer_page import answer_page
+from probe.storage.files import written_whole
 
 
 def measure_table(spec: str) -> AnswerTable:

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from probe.errors import ProbeError
 
-BOOT = Path(__file__).parent.parent / "capture" / "boot.py"
+BOOT = Path(__file__).parent.parent / "remote" / "boot.py"
 TIME_LIMIT = 120.0
 
 _PRINT_SEARCH_PATHS = "import sys; print('\\0'.join(['sys.path'] + sys.path + ['']))"

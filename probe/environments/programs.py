@@ -25,7 +25,7 @@ def check_program(words: Sequence[str]) -> None:
     if not os.path.exists(words[0]):
         raise ProbeError(f"no script or notebook at {words[0]}")
     if words[0].lower().endswith(".ipynb"):
-        from probe.capture.notebook import read_cells
+        from probe.remote.notebook import read_cells
 
         try:
             read_cells(words[0])

@@ -14,7 +14,7 @@ class Recorded(NamedTuple):
 
 
 def record_program(environment: Environment, words: Sequence[str], **options: Any) -> Recorded:
-    with run_under("capture.runner", environment, words, **options) as (status, result):
-        from probe.capture.loading import read_log  # Only now: NumPy would delay the start.
+    with run_under("remote.runner", environment, words, **options) as (status, result):
+        from probe.storage.reading import read_log  # Only now: NumPy would delay the start.
 
         return Recorded(status, read_log(result) if result else None)

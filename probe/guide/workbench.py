@@ -16,7 +16,7 @@ from probe.environments.interpreter import Environment
 from probe.environments.processes import describe_exit, run_process, termination_interrupts
 from probe.errors import ProbeError
 
-_KERNEL = Path(__file__).with_name("kernel.py")
+_KERNEL = Path(__file__).parent.parent / "remote" / "kernel.py"
 _PACKAGE = Path(__file__).parents[1]
 _SECONDS_TO_FINISH = 2
 

@@ -8,11 +8,11 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from probe.analysis.evidence import Evidence
-from probe.capture.loading import read_log
 from probe.environments.interpreter import Environment
 from probe.errors import ProbeError
 from probe.questions.catalogue import Question
 from probe.questions.experiments import _runner
+from probe.storage.reading import read_log
 
 Fingerprints = dict[str, str]
 

@@ -8,10 +8,10 @@ import numpy as np
 
 from probe.analysis.evidence import Evidence
 from probe.analysis.runs import Run
-from probe.capture.files import written_whole
 from probe.errors import ProbeError
 from probe.report import maps, outline
 from probe.report.text import printable
+from probe.storage.files import written_whole
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

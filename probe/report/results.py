@@ -48,7 +48,7 @@ def evidence_result(evidence: "Evidence", ignore: Collection[str] = ()) -> dict[
 
 def write_results(destination: str, results: Sequence[dict[str, Any]]) -> None:
     """`-` is standard output."""
-    from probe.capture.files import written_whole
+    from probe.storage.files import written_whole
 
     text = json.dumps({"format": 1, "results": list(results)}, indent=2) + "\n"
     if destination == "-":

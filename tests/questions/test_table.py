@@ -7,7 +7,6 @@ from pathlib import Path
 import pytest
 
 from probe.analysis.evidence import Evidence
-from probe.capture.loading import read_log
 from probe.environments.releases import parse_spec, release_table
 from probe.environments.selection import Choice, Outcome
 from probe.questions.answers import Answer, conclude
@@ -20,6 +19,7 @@ from probe.questions.snippets import snippet
 from probe.questions.table import AnswerTable, shipped_table
 from probe.report.answer_page import answer_page
 from probe.source.installed import codebase_of
+from probe.storage.reading import read_log
 
 PAGE = Path(__file__).parents[2] / "docs" / "answers.md"
 

@@ -15,8 +15,8 @@ from sklearn.model_selection import GridSearchCV, cross_val_score, train_test_sp
 from spy import numbered
 
 import probe
-from probe.capture import storage
 from probe.report.results import evidence_result
+from probe.storage import writing as storage
 
 SAMPLE = Path(__file__).with_name("format-1.probe")
 

@@ -8,7 +8,7 @@ import textwrap
 
 import pytest
 
-from probe.capture.tracer import Tracer
+from probe.remote.tracer import Tracer
 from probe.source.trace.running import Call
 from probe.source.trace.tree import call_tree, descend
 

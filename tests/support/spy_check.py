@@ -14,11 +14,11 @@ from spy import Spy, numbered, read_journal
 
 
 def ours(name):
-    return importlib.import_module("_split_probe.capture." + name)
+    return importlib.import_module("_split_probe." + name)
 
 
 def capture(work):
-    with ours("session").capturing(ours("log").Log()) as log:
+    with ours("capture.session").capturing(ours("capture.log").Log()) as log:
         work()
     for activity in log.searches + log.calls:
         assert activity.problem is None, (activity.name, activity.problem)
@@ -52,7 +52,7 @@ def check_searches(folder, jobs):
         assert all(fit.score is not None for fit in call.fits)
         assert call.table.row_ids is not None
         assert call.table.class_names == ["0", "1"]
-        ours("storage").write_log(log, os.path.join(folder, "log"))
+        ours("storage.writing").write_log(log, os.path.join(folder, "log"))
 
 
 def check_nested(folder, jobs):
@@ -98,7 +98,7 @@ def check_holdout():
 
 if __name__ == "__main__":
     warnings.simplefilter("ignore")
-    sys.path.append(os.path.join(sys.argv[1], "probe", "capture", "alias"))
+    sys.path.append(os.path.join(sys.argv[1], "probe", "remote", "alias"))
     with tempfile.TemporaryDirectory() as scratch:
         for n_jobs in (1, 2):
             check_searches(scratch, n_jobs)

@@ -13,10 +13,10 @@ import warnings
 from types import ModuleType
 from typing import Any, Dict, List
 
-from ...capture.files import written_whole
 from ...capture.log import Log
 from ...capture.session import capturing, environment
-from ...capture.storage import write_log
+from ...storage.files import written_whole
+from ...storage.writing import write_log
 
 VERSIONS = "versions"
 

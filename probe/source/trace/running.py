@@ -34,7 +34,7 @@ class Trace(NamedTuple):
 
 def trace_program(environment: Environment, words: Sequence[str]) -> tuple[int, Trace | None]:
     """Its exit status, and its trace unless it died before handing that over."""
-    with run_under("capture.tracer", environment, words) as (status, result):
+    with run_under("remote.tracer", environment, words) as (status, result):
         if result is None:
             return status, None
         fields = json.loads(result.read_bytes())

@@ -16,7 +16,7 @@ from probe.source.trace.running import Call
 
 # These carry calls from one place to another and decide nothing about rows.
 _CARRIERS = ("joblib.", "sklearn.externals.", "sklearn.utils.parallel.", "distributed.")
-_RUNNERS = ("probe.capture.", "_split_probe.", "IPython.", "traitlets.")
+_RUNNERS = ("probe.remote.", "_split_probe.", "IPython.", "traitlets.")
 
 
 @dataclass

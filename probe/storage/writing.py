@@ -4,9 +4,9 @@ import json
 import zipfile
 from typing import Any, Dict, List
 
+from ..capture.log import Array, Entry, Log, Table
 from ..errors import RecordingFileError
 from .files import PathLike, written_whole
-from .log import Array, Entry, Log, Table
 
 FORMAT = 1
 MANIFEST, ARRAYS = "recording.json", "arrays.bin"

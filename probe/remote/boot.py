@@ -1,6 +1,6 @@
 """Entry point in a probed interpreter: `python boot.py MODULE [ARGS...]`.
 
-MODULE is relative to the `probe` package, such as `capture.runner`; its `main(ARGS)` is called.
+MODULE is relative to the `probe` package, such as `remote.runner`; its `main(ARGS)` is called.
 """
 
 import importlib

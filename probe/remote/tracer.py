@@ -11,7 +11,7 @@ import sys
 from types import CodeType, FrameType, GeneratorType
 from typing import Any, Dict, List, Optional, Set, Tuple
 
-from . import frames
+from ..capture import frames
 from .program import run_program
 
 # A method's name, the role it then plays, and what its object must have for that to be so.

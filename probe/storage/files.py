@@ -4,8 +4,8 @@ import contextlib
 import os
 from typing import IO, Iterator, Union
 
+from ..capture.log import new_id
 from ..errors import ProbeError
-from .log import new_id
 
 PathLike = Union[str, "os.PathLike[str]"]
 

@@ -5,7 +5,7 @@ import os
 import sys
 from typing import Any, List, Tuple
 
-from . import frames
+from ..capture import frames
 
 
 def read_cells(path: str) -> List[Tuple[int, str]]:

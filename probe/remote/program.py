@@ -11,7 +11,7 @@ import types
 from importlib.machinery import SourceFileLoader
 from typing import List, Optional
 
-from . import frames
+from ..capture import frames
 
 
 def _without_our_frames(trace: Optional[types.TracebackType]) -> Optional[types.TracebackType]:

@@ -6,9 +6,9 @@ import os
 import sys
 from typing import List
 
-from .log import Log
+from ..capture.log import Log
+from ..capture.session import capturing
 from .program import run_program
-from .session import capturing
 
 
 def main(words: List[str]) -> None:
@@ -21,7 +21,7 @@ def main(words: List[str]) -> None:
             return
         stack.close()
         from ..errors import ProbeError
-        from .storage import write_log
+        from ..storage.writing import write_log
 
         try:
             write_log(log, destination, portable=False)

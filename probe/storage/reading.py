@@ -6,14 +6,15 @@ import os
 import typing
 import zipfile
 import zlib
-from typing import Any, Callable, Dict, List, Union
+from collections.abc import Callable
+from typing import Any, Union
 
 import numpy as np
 
+from ..capture.log import Array, Call, Entry, FitEntry, Log, Table
 from ..errors import RecordingFileError
 from .files import PathLike
-from .log import Array, Call, Entry, FitEntry, Log, Table
-from .storage import ARRAYS, FORMAT, MANIFEST, SIZE_LIMITS, too_large
+from .writing import ARRAYS, FORMAT, MANIFEST, SIZE_LIMITS, too_large
 
 _MOST_ROWS = 2**31 - 1
 
@@ -26,7 +27,7 @@ def _require(condition: object, what: str) -> None:
 class _Decoder:
     """Builds records from JSON by their annotations, so that the format is declared only once."""
 
-    def __init__(self, arrays: List[Array]) -> None:
+    def __init__(self, arrays: list[Array]) -> None:
         self._arrays = arrays
         self.reader = functools.lru_cache(maxsize=None)(self._make_reader)
 
@@ -62,7 +63,7 @@ class _Decoder:
 
         def read(value: Any) -> Any:
             _require(len(_typed((list,), value)) == len(readers), "a row has the wrong length")
-            return tuple(reader(each) for reader, each in zip(readers, value))
+            return tuple(reader(each) for reader, each in zip(readers, value, strict=True))
 
         return read
 
@@ -87,7 +88,7 @@ def _typed(kinds: Any, value: Any) -> Any:
     return value
 
 
-def _read_arrays(archive: zipfile.ZipFile, shapes: Any) -> List[Array]:
+def _read_arrays(archive: zipfile.ZipFile, shapes: Any) -> list[Array]:
     _require(all(width in (4, 8) and length >= 0 for width, length in shapes), "bad array shape")
     total = sum(width * length for width, length in shapes)
     _require(total == archive.getinfo(ARRAYS).file_size, "its arrays are not as listed")
@@ -140,7 +141,7 @@ def _read(archive: zipfile.ZipFile, name: str) -> Log:
             raise RecordingFileError(f"{name}: {too_large(member.filename, member.file_size)}")
     with archive.open(MANIFEST) as file:
         # Never more than the size that was checked, whatever the member really unpacks to.
-        manifest: Dict[str, Any] = json.loads(file.read(archive.getinfo(MANIFEST).file_size))
+        manifest: dict[str, Any] = json.loads(file.read(archive.getinfo(MANIFEST).file_size))
     version = manifest.get("split-probe") if isinstance(manifest, dict) else None
     if type(version) is not int or version < 1:
         raise foreign
