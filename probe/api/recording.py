@@ -43,7 +43,7 @@ class Recording(Evidence):
 
     def show(self) -> None:
         """Print the report that `probe show` prints."""
-        from probe.report.console import make_console
+        from probe.output.console import make_console
         from probe.report.terminal import print_report
 
         print_report(make_console(), self._snapshot())

@@ -61,7 +61,7 @@ def main(argv: Sequence[str] | None = None) -> int:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return Status.PIPE_CLOSED
     except (ProbeError, OSError) as error:
-        from probe.report.text import say
+        from probe.output.text import say
 
         say(f"probe: {error}")
         return Status.UNUSABLE

@@ -56,8 +56,8 @@ def status_of(answers: "Sequence[Answer]") -> Status:
 
 
 def _list_questions() -> None:
-    from probe.report.console import make_console
-    from probe.report.releases import plain_table
+    from probe.output.console import make_console
+    from probe.output.tables import plain_table
 
     rows = [(question.id, question.text.replace("`", "")) for question in all_questions()]
     table = plain_table(("id", "question"), rows)
@@ -77,10 +77,10 @@ def run(args: argparse.Namespace) -> int:
     check_destinations([args.json], "")
     outcomes = observe_chosen(args, questions)
 
+    from probe.output.console import make_console
     from probe.questions.answers import conclude
     from probe.questions.table import shipped_table
-    from probe.report.answers import answer_result, print_answers
-    from probe.report.console import make_console
+    from probe.questions.views.terminal import answer_result, print_answers
     from probe.report.results import write_results
 
     answers = conclude(outcomes, questions, shipped_table())

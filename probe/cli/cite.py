@@ -29,11 +29,11 @@ def _cite_question(name: str, args: argparse.Namespace) -> Status:
     questions = find_questions([name])
     outcomes = ask.observe_chosen(args, questions)
 
+    from probe.output.text import printable
     from probe.questions.answers import conclude
     from probe.questions.places import deciding_lines
     from probe.questions.table import shipped_table
-    from probe.report.citation import citation, short_citation
-    from probe.report.text import printable
+    from probe.questions.views.citation import citation, short_citation
     from probe.source.installed import codebase_on
 
     table = shipped_table()

@@ -15,10 +15,9 @@ def configure(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> int:
     from probe.analysis.diff import diff_runs, overall
     from probe.api.recording import load
-    from probe.report.console import make_console
+    from probe.output.console import make_console, plain
     from probe.report.diffs import print_diff
     from probe.report.outline import environment_line
-    from probe.report.terminal import plain
 
     first, second = load(args.first), load(args.second)
     console = make_console()

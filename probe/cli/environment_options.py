@@ -50,7 +50,7 @@ def run_chosen(
     choices = chosen(args)
     if len(choices) == 1 and not choices[0].release:
         return run_each(choices, work, parallel=False)
-    from probe.report.releases import progress_bar
+    from probe.output.progress import progress_bar
 
     with progress_bar(len(choices)) as progress:
         return run_each(

@@ -6,9 +6,9 @@ from probe.cli.status import Status
 from probe.environments.cache import cache_folder
 from probe.environments.inventory import Entry, cache_entries, remove, size_of
 from probe.environments.releases import parse_spec
-from probe.report.console import make_console
-from probe.report.releases import plain_table
-from probe.report.text import printable
+from probe.output.console import make_console
+from probe.output.tables import plain_table
+from probe.output.text import printable
 
 
 def configure(parser: argparse.ArgumentParser) -> None:

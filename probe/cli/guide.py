@@ -16,8 +16,8 @@ from probe.guide.live import Busy, Lesson, Setting
 from probe.guide.pager import Pager, ReaderLeft
 from probe.guide.reading import Reading
 from probe.guide.terminal import contents, prose_width
-from probe.report.console import make_console
-from probe.report.text import printable
+from probe.output.console import make_console
+from probe.output.text import printable
 
 _SITE_WIDTH = 88
 

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from probe.cli.status import Status
 from probe.errors import ProbeError
-from probe.report.console import make_console
+from probe.output.console import make_console
 from probe.source.statements import PatternMissed, check_patterns
 from probe.source.symbols import parse_symbol
 
@@ -42,10 +42,10 @@ def configure(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> int:
     _check(args)
     # Imported late so that --help and the checks above work without git.
-    from probe.report.history import describe_history, download_progress
     from probe.source.history.published import published_releases
     from probe.source.history.repository import Repository, git_errors
     from probe.source.history.walk import history_of
+    from probe.source.views.history import describe_history, download_progress
 
     with git_errors():
         if args.repo is not None:

@@ -11,7 +11,7 @@ from probe.cli.status import Status
 from probe.environments.interpreter import Environment
 from probe.environments.programs import check_program
 from probe.environments.recorded import record_program
-from probe.report.text import say
+from probe.output.text import say
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -29,7 +29,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def _load_report_code() -> None:
     """Done while the program runs, so that the report follows it at once."""
-    for name in ("probe.storage.reading", "probe.report.console", "probe.report.terminal"):
+    for name in ("probe.storage.reading", "probe.output.console", "probe.report.terminal"):
         importlib.import_module(name)
 
 
@@ -43,7 +43,7 @@ def _run_in(environment: Environment, words: list[str], args: argparse.Namespace
         )
         return recorded.status or Status.NO_VERDICT
     from probe.analysis.evidence import Evidence
-    from probe.report.console import make_console
+    from probe.output.console import make_console
     from probe.report.terminal import print_report
     from probe.storage.writing import write_log
 

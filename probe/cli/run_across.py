@@ -13,16 +13,16 @@ from typing import Any
 
 from packaging.version import Version
 
+from probe.across.controls import Comparison, compare
+from probe.across.table import print_across, trial_result
+from probe.across.trials import Trial, run_trial
 from probe.cli.reporting import check_destinations, status_of, write_files
 from probe.cli.status import Status
-from probe.environments.blame import Comparison, compare
 from probe.environments.interpreter import Environment
 from probe.environments.selection import Choice, run_each
-from probe.environments.trials import Trial, run_trial
-from probe.report.across import print_across, trial_result
-from probe.report.console import make_console
+from probe.output.console import make_console
+from probe.output.text import printable
 from probe.report.results import write_results
-from probe.report.text import printable
 from probe.storage.writing import write_log
 
 _FILE_OPTIONS = ("save", "html", "plot")

@@ -12,7 +12,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     from probe.api.recording import load
-    from probe.report.console import make_console
+    from probe.output.console import make_console
     from probe.report.terminal import print_report
 
     check_destinations([args.json, args.html, args.plot], args.file)

@@ -10,13 +10,13 @@ from probe.cli.environment_options import add_environment_options, chosen
 from probe.cli.status import Status
 from probe.environments.selection import Choice
 from probe.errors import ProbeError
-from probe.report.console import make_console
-from probe.report.source import describe
-from probe.report.text import printable
+from probe.output.console import make_console
+from probe.output.text import printable
 from probe.source.installed import codebase_of
 from probe.source.misses import SymbolMissing
 from probe.source.statements import check_patterns
 from probe.source.symbols import parse_symbol
+from probe.source.views.definition import describe
 
 _ADVICE = "`probe history` tells which releases have it. For another package, start with its name."
 

@@ -11,7 +11,7 @@ from probe.errors import ProbeError
 from probe.questions.answers import conclude, measured_fingerprints
 from probe.questions.catalogue import all_questions
 from probe.questions.table import AnswerTable
-from probe.report.answer_page import answer_page
+from probe.questions.views.page import answer_page
 from probe.storage.files import written_whole
 
 

@@ -9,12 +9,12 @@ from probe.cli.status import Status
 from probe.environments.programs import check_program
 from probe.environments.selection import Choice
 from probe.errors import ProbeError
-from probe.report.console import make_console
-from probe.report.text import say
-from probe.report.trace import describe_trace
+from probe.output.console import make_console
+from probe.output.text import say
 from probe.source.symbols import parse_symbol
 from probe.source.trace.running import EXAMPLES, trace_program
 from probe.source.trace.tree import call_tree
+from probe.source.views.trace import describe_trace
 
 DEFAULT_LINES = 30
 

@@ -11,10 +11,10 @@ from probe.environments.interpreter import Environment
 from probe.errors import ProbeError
 from probe.guide.blocks import Block, Branch, Code, Exercise, Prose
 from probe.guide.workbench import Workbench
-from probe.report.source import describe
-from probe.report.text import printable
+from probe.output.text import printable
 from probe.source.installed import codebase_on
 from probe.source.statements import PatternMissed, pick
+from probe.source.views.definition import describe
 
 Busy = Callable[[str], contextlib.AbstractContextManager[object]]
 

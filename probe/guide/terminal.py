@@ -9,7 +9,7 @@ from rich.text import Text
 
 from probe.guide.blocks import Block, Chapter, Code, Prose
 from probe.guide.live import Item, Result
-from probe.report.highlight import highlighted
+from probe.output.highlight import highlighted
 
 _WIDEST_PROSE = 88
 _LINK = re.compile(r"\[([^]]+)\]\(([^)\s]+)\)")

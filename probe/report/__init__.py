@@ -1,1 +1,1 @@
-"""Terminal, Markdown, JSON, HTML and plots."""
+"""Views of a recording: terminal, Markdown, JSON, HTML and plots."""

@@ -9,7 +9,7 @@ from rich.text import Text
 from probe.analysis.diff import OUTCOMES, RunDiff, overall
 from probe.analysis.phrases import counted
 from probe.analysis.scores import best_candidate
-from probe.report.terminal import plain
+from probe.output.console import plain
 
 _STYLES = {"same order": "bold green", "different rows": "bold red"}
 _CONCLUSIONS = {

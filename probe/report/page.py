@@ -6,8 +6,8 @@ from itertools import groupby
 
 from probe.analysis.evidence import Evidence
 from probe.analysis.runs import Run
+from probe.output.text import printable
 from probe.report import maps, outline
-from probe.report.text import printable
 
 # Every rule is under one class, so that a notebook's own styles stay as they are.
 _STYLE = """

@@ -9,8 +9,8 @@ import numpy as np
 from probe.analysis.evidence import Evidence
 from probe.analysis.runs import Run
 from probe.errors import ProbeError
+from probe.output.text import printable
 from probe.report import maps, outline
-from probe.report.text import printable
 from probe.storage.files import written_whole
 
 if TYPE_CHECKING:

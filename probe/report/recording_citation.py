@@ -8,9 +8,8 @@ from probe.analysis.findings import Finding
 from probe.analysis.phrases import counted
 from probe.analysis.verdicts import MEANINGS
 from probe.capture.log import Log
+from probe.output.text import code_span, comment
 from probe.report import outline
-from probe.report.citation import comment
-from probe.report.text import code_span
 
 _MOST_RUNS, _MOST_FINDINGS, _MOST_GAPS = 4, 4, 3
 _WORST_FIRST = ("different", "unknown", "reordered", "per-round", "identical", "single")

@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterator
 from string import ascii_lowercase, digits
 
 from rich import box
-from rich.console import Console, ConsoleOptions, Group, RenderableType, RenderResult
+from rich.console import Console, Group, RenderableType
 from rich.padding import Padding
 from rich.table import Table
 from rich.text import Text
@@ -13,8 +13,9 @@ from probe.analysis.evidence import Evidence
 from probe.analysis.findings import Finding
 from probe.analysis.phrases import params_text
 from probe.analysis.runs import Run
+from probe.output.console import Trimmed, plain
+from probe.output.tables import labelled
 from probe.report import maps, outline
-from probe.report.text import printable
 
 VERDICT_STYLES = {"identical": "green", "per-round": "cyan", "different": "red", "single": ""}
 _LEVEL_STYLES = {"error": "bold red", "warning": "bold yellow", "note": "bold"}
@@ -22,35 +23,8 @@ _LETTER_STYLES = ("cyan", "magenta", "green", "yellow", "blue", "red")
 _SYMBOLS = digits + ascii_lowercase
 
 
-def plain(text: str, style: str = "") -> Text:
-    return Text(printable(text), style)
-
-
 def verdict_text(verdict: str) -> Text:
     return Text(verdict, "bold " + VERDICT_STYLES.get(verdict, "yellow"))
-
-
-class Trimmed:
-    """Fit for pasting: without the spaces that tables pad with, and in ASCII if it must be."""
-
-    def __init__(self, renderable: RenderableType) -> None:
-        self._renderable = renderable
-
-    def __rich_console__(self, console: Console, options: ConsoleOptions) -> RenderResult:
-        for line in console.render_lines(self._renderable, options, pad=False):
-            sign = "~" if options.ascii_only else "±"
-            text = Text.assemble(*((s.text.replace("±", sign), s.style or "") for s in line))
-            text.rstrip()
-            yield text
-
-
-def labelled(rows: list[tuple[str, Text]]) -> Table:
-    grid = Table.grid(padding=(0, 2))
-    grid.add_column(style="dim", no_wrap=True)
-    grid.add_column(overflow="fold")
-    for label, text in rows:
-        grid.add_row(label, text)
-    return grid
 
 
 def _table(header: list[str]) -> Table:

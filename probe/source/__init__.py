@@ -4,7 +4,7 @@
     definition = codebase.find("GridSearchCV.fit")     # .qualname, .kind, .module.path, .excerpt
     excerpt, *_ = statements.pick(definition, "cv.split(")         # .text, .first, .last
     links.link_to(excerpt)                             # .url, or None and .why_not; .release
-    probe.report.source.code_listing(excerpt)          # a rich renderable
+    probe.source.views.definition.code_listing(excerpt)          # a rich renderable
 
 A symbol or pattern that misses raises a `ProbeError`.
 """

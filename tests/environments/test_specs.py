@@ -10,7 +10,7 @@ from rich.console import Console
 from probe.environments.releases import fold, git_tag, parse_spec, release_table
 from probe.environments.selection import Choice
 from probe.errors import ProbeError
-from probe.report.releases import folded_table
+from probe.output.tables import folded_table
 
 ALL = list(release_table())
 

@@ -16,7 +16,7 @@ import probe
 from probe.questions.places import deciding_lines
 from probe.questions.snippets import snippet
 from probe.questions.table import shipped_table
-from probe.report.citation import citation, short_citation
+from probe.questions.views.citation import citation, short_citation
 from probe.source.installed import codebase_on
 
 RUN_SNIPPETS = """

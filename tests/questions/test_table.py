@@ -17,7 +17,7 @@ from probe.questions.observing import Trial, observe
 from probe.questions.places import deciding_lines
 from probe.questions.snippets import snippet
 from probe.questions.table import AnswerTable, shipped_table
-from probe.report.answer_page import answer_page
+from probe.questions.views.page import answer_page
 from probe.source.installed import codebase_of
 from probe.storage.reading import read_log
 

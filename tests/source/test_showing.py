@@ -9,13 +9,14 @@ import sys
 
 import pytest
 import sklearn
+from rich.console import Console
 
 from probe.errors import ProbeError
-from probe.report.highlight import highlighted
-from probe.report.source import code_listing, describe, numbered_lines
+from probe.output.highlight import highlighted
 from probe.source.installed import codebase_on
 from probe.source.links import link_to
 from probe.source.statements import PatternMissed, pick
+from probe.source.views.definition import code_listing, describe, numbered_lines
 
 LOOP = '''
     def search(cv):
@@ -83,17 +84,20 @@ def test_colour_changes_no_text(installed):
 
 def test_highlighting_tells_code_from_strings_and_comments():
     lines = ["def f():  # it's", r'''    return X.sum("#\"if"), len("""a''', 'for""")']
-    text = highlighted([("", line) for line in lines])
-    assert [(text.plain[span.start : span.end], span.style) for span in text.spans] == [
-        ("def", "blue"),
-        ("f", "bold green"),
-        ("# it's", "dim"),
-        ("return", "blue"),
-        ('"#\\"if"', "yellow"),
-        ("len", "cyan"),
-        ('"""a', "yellow"),
-        ('for"""', "yellow"),
-    ]
+    text = highlighted([(f"{number} ", line) for number, line in enumerate(lines, 1)])
+    assert text.plain == "\n".join(f"{number} {line}" for number, line in enumerate(lines, 1))
+
+    def style(piece):
+        return text.get_style_at_offset(Console(), text.plain.index(piece))
+
+    assert style("def") == style("return") != style("X.sum")
+    assert style('if"') == style('for"') != style("return")
+    assert style("# it's").dim and style("3 ").dim and not style('#\\"').dim
+
+
+def test_highlighting_keeps_blank_lines_and_tabs():
+    rows = [("1", ""), ("2", "\tx = 1"), ("3", "")]
+    assert highlighted(rows).plain == "1\n2\tx = 1\n3"
 
 
 @pytest.fixture

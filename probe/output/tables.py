@@ -1,8 +1,6 @@
-"""Shows work across environments: the progress bar, and the table with releases folded."""
+"""Tables of plain text, and of releases with equal neighbours folded into one line."""
 
-import contextlib
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from typing import NamedTuple
+from collections.abc import Iterable, Sequence
 
 from rich import box
 from rich.table import Table
@@ -10,36 +8,18 @@ from rich.text import Text
 
 from probe.environments.releases import fold
 from probe.environments.selection import Choice
-from probe.report.console import make_console
-from probe.report.text import printable
+from probe.output.text import printable
 
 Cells = Sequence[str | Text]
 
 
-class Progress(NamedTuple):
-    advance: Callable[[], None]
-    announce: Callable[[str], None]
-
-
-@contextlib.contextmanager
-def progress_bar(total: int) -> Iterator[Progress]:
-    """A bar on standard error that leaves no trace. Off a terminal there are only the messages."""
-    console = make_console(stderr=True)
-
-    def announce(message: str) -> None:
-        console.print(printable(message), soft_wrap=True)
-
-    if not console.is_terminal:
-        yield Progress(lambda: None, announce)
-        return
-    from rich import progress
-
-    columns = (progress.BarColumn(), progress.MofNCompleteColumn(), progress.TimeElapsedColumn())
-    with progress.Progress(
-        "environments", *columns, console=console, transient=True, redirect_stdout=False
-    ) as bar:
-        task = bar.add_task("", total=total)
-        yield Progress(lambda: bar.advance(task), announce)
+def labelled(rows: list[tuple[str, Text]]) -> Table:
+    grid = Table.grid(padding=(0, 2))
+    grid.add_column(style="dim", no_wrap=True)
+    grid.add_column(overflow="fold")
+    for label, text in rows:
+        grid.add_row(label, text)
+    return grid
 
 
 def plain_table(headings: Sequence[str], rows: Iterable[Cells]) -> Table:

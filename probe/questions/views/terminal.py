@@ -8,15 +8,16 @@ from rich.console import Console, Group, RenderableType
 from rich.text import Text
 
 from probe.analysis.runs import Run
+from probe.output.console import Trimmed, plain
+from probe.output.tables import folded_table, labelled, plain_table
+from probe.output.text import code_span
 from probe.questions.answers import Answer
 from probe.questions.catalogue import Question
 from probe.questions.observing import Trial
 from probe.questions.table import AnswerTable
 from probe.report.outline import environment_line
-from probe.report.releases import folded_table, plain_table
 from probe.report.results import evidence_result
-from probe.report.terminal import Trimmed, candidate_map, labelled, plain, verdict_text
-from probe.report.text import code_span
+from probe.report.terminal import candidate_map, verdict_text
 
 _STYLES = {"yes": "bold green", "no": "bold red", "n/a": "dim", "unknown": "bold yellow"}
 

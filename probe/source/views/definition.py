@@ -6,8 +6,8 @@ from collections.abc import Iterator, Sequence
 
 from rich.text import Text
 
-from probe.report.highlight import highlighted
-from probe.report.text import printable
+from probe.output.highlight import highlighted
+from probe.output.text import printable
 from probe.source.definitions import (
     Definition,
     Excerpt,

@@ -1,30 +1,18 @@
 """A catalogue answer as Markdown that GitHub and Stack Overflow both render."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 
 from probe.environments.releases import describe_versions
+from probe.output.text import code_span, comment
 from probe.questions.answers import Answer
 from probe.questions.catalogue import Explanation
 from probe.questions.places import DecidingLines
 from probe.questions.snippets import snippet
 from probe.questions.table import AnswerTable
-from probe.report.answers import comparison_line, ranges_line
+from probe.questions.views.terminal import comparison_line, ranges_line
 from probe.report.outline import environment_line
-from probe.report.text import code_span
-
-COMMENT_LIMIT = 600  # Stack Overflow's, in characters.
 
 _LEADS = {"yes": "Yes", "no": "No", "n/a": "Does not apply"}
-
-
-def comment(sentences: Iterable[str]) -> str:
-    """As many of `sentences` as fit a comment. None is cut, since that could break its Markdown."""
-    text = ""
-    for sentence in filter(None, sentences):
-        longer = f"{text} {sentence}".lstrip()
-        if len(longer) < COMMENT_LIMIT:
-            text = longer
-    return text
 
 
 def _lead(answer: Answer) -> str:

@@ -5,7 +5,7 @@ from pathlib import PurePath
 
 from rich.text import Text
 
-from probe.report.text import printable
+from probe.output.text import printable
 from probe.source.trace.running import Call, Trace
 from probe.source.trace.tree import Node, descend, is_named
 

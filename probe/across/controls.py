@@ -7,9 +7,9 @@ from dataclasses import dataclass, field
 
 from packaging.requirements import Requirement
 
+from probe.across.trials import Trial
 from probe.environments.releases import full_version, is_exact
 from probe.environments.selection import Choice
-from probe.environments.trials import Trial
 
 SKLEARN, NUMPY, INSEPARABLE = "scikit-learn", "NumPy", "could not separate"
 

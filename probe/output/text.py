@@ -2,6 +2,9 @@
 
 import re
 import sys
+from collections.abc import Iterable
+
+COMMENT_LIMIT = 600  # Stack Overflow's, in characters.
 
 
 def printable(text: str, *, keep_lines: bool = False) -> str:
@@ -23,3 +26,13 @@ def code_span(text: str) -> str:
     fence = "`" * (max(map(len, re.findall("`+", text)), default=0) + 1)
     padding = " " if "`" in text or not text else ""
     return f"{fence}{padding}{text}{padding}{fence}"
+
+
+def comment(sentences: Iterable[str]) -> str:
+    """As many of `sentences` as fit a comment. None is cut, since that could break its Markdown."""
+    text = ""
+    for sentence in filter(None, sentences):
+        longer = f"{text} {sentence}".lstrip()
+        if len(longer) < COMMENT_LIMIT:
+            text = longer
+    return text

@@ -8,15 +8,15 @@ from rich.console import Console
 from rich.padding import Padding
 from rich.text import Text
 
+from probe.across.controls import INSEPARABLE, Change, Comparison
+from probe.across.trials import Folds, Trial
 from probe.analysis.diff import diff_runs
 from probe.analysis.findings import Finding
-from probe.environments.blame import INSEPARABLE, Change, Comparison
 from probe.environments.releases import describe_versions
-from probe.environments.trials import Folds, Trial
+from probe.output.console import Trimmed, plain
+from probe.output.tables import Cells, folded_table
 from probe.report.outline import gaps
-from probe.report.releases import Cells, folded_table
 from probe.report.results import evidence_result
-from probe.report.terminal import Trimmed, plain
 
 _MOST_TITLES = 5
 

@@ -5,8 +5,8 @@ from collections.abc import Iterator, Sequence
 
 from rich.text import Text
 
-from probe.report.console import make_console
-from probe.report.text import printable
+from probe.output.console import make_console
+from probe.output.text import printable
 from probe.source.history.diff import ADDED, DEDENTED, INDENTED, KEPT, REMOVED, Row
 from probe.source.history.published import Listener
 from probe.source.history.walk import Change, Event, History

@@ -8,9 +8,9 @@ from sklearn.dummy import DummyRegressor
 from sklearn.model_selection import KFold, cross_val_score
 
 import probe
-from probe.environments.blame import compare
+from probe.across.controls import compare
+from probe.across.trials import Trial
 from probe.environments.selection import Choice
-from probe.environments.trials import Trial
 
 OLD_NUMPY, NEW_NUMPY = "1.24.4", "1.26.4"
 NEW_CROSSED, OLD_CROSSED = f"1.4.0 with NumPy {OLD_NUMPY}", f"1.3.2 with NumPy {NEW_NUMPY}"

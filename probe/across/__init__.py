@@ -1,0 +1,1 @@
+"""One program on several releases: what differs between them, and why."""

@@ -1,0 +1,34 @@
+"""The one way to make a rich console, and to put text on it that is safe to paste."""
+
+import io
+import sys
+
+from rich.console import Console, ConsoleOptions, RenderableType, RenderResult
+from rich.text import Text
+
+from probe.output.text import printable
+
+
+def make_console(*, stderr: bool = False) -> Console:
+    """A console that reads no markup in strings: style with `rich.text.Text` instead."""
+    if not stderr and isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="replace")  # A legacy code page must not end a report.
+    return Console(stderr=stderr, markup=False, emoji=False, highlight=False)
+
+
+def plain(text: str, style: str = "") -> Text:
+    return Text(printable(text), style)
+
+
+class Trimmed:
+    """Fit for pasting: without the spaces that tables pad with, and in ASCII if it must be."""
+
+    def __init__(self, renderable: RenderableType) -> None:
+        self._renderable = renderable
+
+    def __rich_console__(self, console: Console, options: ConsoleOptions) -> RenderResult:
+        for line in console.render_lines(self._renderable, options, pad=False):
+            sign = "~" if options.ascii_only else "±"
+            text = Text.assemble(*((s.text.replace("±", sign), s.style or "") for s in line))
+            text.rstrip()
+            yield text

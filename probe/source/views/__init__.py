@@ -1,0 +1,1 @@
+"""Shows definitions, call trees and histories."""
