@@ -10,12 +10,13 @@ from pathlib import Path
 from probe.cli.environment_options import add_environment_options, chosen
 from probe.cli.status import Status
 from probe.errors import ProbeError
-from probe.guide.blocks import Chapter, Code, Exercise
-from probe.guide.library import load_chapters, select
+from probe.guide.blocks import Chapter, Exercise
+from probe.guide.library import load_chapters, load_page, select
 from probe.guide.live import Busy, Lesson, Setting
 from probe.guide.pager import Pager, ReaderLeft
 from probe.guide.reading import Reading
-from probe.guide.terminal import contents, prose_width
+from probe.guide.script import chapter_script
+from probe.guide.terminal import contents, markdown_lines, prose_width
 from probe.output.console import make_console
 from probe.output.text import printable
 
@@ -27,7 +28,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
         "chapter",
         nargs="?",
         metavar="CHAPTER",
-        help="a number, a word of its title, or an exercise such as 3.2",
+        help="a number, a word of its title, an exercise such as 3.2, or `glossary`",
     )
     action = parser.add_mutually_exclusive_group()
     action.add_argument("--answer", metavar="TEXT", help="check your answer to an exercise")
@@ -44,15 +45,19 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     chapters = load_chapters()
-    chapter, exercise = (None, None) if args.chapter is None else select(chapters, args.chapter)
+    wants_glossary = (args.chapter or "").casefold() == "glossary"
+    names_chapter = args.chapter is not None and not wants_glossary
+    chapter, exercise = select(chapters, args.chapter) if names_chapter else (None, None)
     _check(args, chapter, exercise)
     if args.html:
         return _write_site(args, chapters)
     if chapter is None:
         console = make_console()
-        Pager(console, interactive=False).show(contents(console, chapters))
+        glossary = markdown_lines(console, load_page("glossary"))
+        lines = glossary if wants_glossary else contents(console, chapters)
+        Pager(console, interactive=False).show(lines)
     elif args.code:
-        print(_script(chapter))
+        _print_script(chapter, _setting(args))
     else:
         return _read(args, chapter, exercise, is_last=chapter is chapters[-1])
     return Status.FINE
@@ -64,18 +69,15 @@ def _check(args: argparse.Namespace, chapter: Chapter | None, exercise: Exercise
         raise ProbeError(f"name the exercise, as in: probe guide {example} --hint")
     if args.code and (chapter is None or exercise):
         raise ProbeError("--code takes a chapter, as in: probe guide 8 --code")
-    if args.html is not None and (chapter or not args.html):
+    if args.html is not None and (args.chapter or not args.html):
         raise ProbeError("--html takes a folder and writes every chapter: probe guide --html DIR")
 
 
-def _script(chapter: Chapter) -> str:
-    code = [block for block in chapter.body if isinstance(block, Code)]
-    python = [block for block in code if block.language == "python"]
-    # A file for `probe run` is a program of its own, so it is given only if there is nothing else.
-    shown = [block for block in python if not block.file] or python
-    if not shown:
+def _print_script(chapter: Chapter, setting: Setting) -> None:
+    script = chapter_script(chapter, setting)
+    if script is None:
         raise ProbeError(f"chapter {chapter.number} has no Python to run")
-    return "\n\n".join(f"# %%\n{block.text}" for block in shown)
+    print(script, end="")
 
 
 def _setting(args: argparse.Namespace) -> Setting:
@@ -117,7 +119,7 @@ def _read(
             reading.solution(exercise)
         elif args.answer is None:
             reading.exercise(exercise)
-        elif not reading.check(exercise, args.answer):
+        elif reading.check(exercise, args.answer) != "right":
             reading.hint(exercise)
             console.print(f"Still stuck? probe guide {exercise.label} --solution")
             status = Status.FOUND
@@ -126,7 +128,7 @@ def _read(
 
 
 def _write_site(args: argparse.Namespace, chapters: Sequence[Chapter]) -> int:
-    from probe.guide.website import write_site
+    from probe.guide.site.building import write_site
 
     setting, folder = _setting(args), Path(args.html).expanduser()
 

@@ -2,15 +2,22 @@
 
 import shlex
 from dataclasses import dataclass, field
+from enum import Enum, auto
 
 
 @dataclass
 class Prose:
     markdown: str
 
-    @property
-    def asks_for_prediction(self) -> bool:
-        return "> **Predict." in self.markdown
+
+class Fold(Enum):
+    """Between these two marks stands the answer to a prediction, which the reader has to ask for.
+
+    They are marks and not a container, so that an `if` can stand between them or around them.
+    """
+
+    START = auto()
+    END = auto()
 
 
 @dataclass
@@ -20,11 +27,15 @@ class Code:
     language: str
     text: str
     place: str
+    chapter: int = 0
     file: str | None = None  # It is saved under this name for later commands, and not run.
     status: int = 0
     prints: list[str] = field(default_factory=list)
     holds: list[str] = field(default_factory=list)
-    answer: str | None = None  # A regular expression whose group finds an exercise's answer.
+    answers: list[str] = field(default_factory=list)  # Each pattern's group finds a right answer.
+    options: list[list[str]] = field(default_factory=list)  # Ways to say each likely reply.
+    caption: str | None = None  # Of the plot that it draws.
+    alt: str | None = None  # What that plot shows, for a reader who cannot see it.
     tagged_link: str | None = None  # Stands in for a live excerpt in the plain Markdown.
 
     @property
@@ -61,7 +72,7 @@ class Branch:
     otherwise: "list[Block]" = field(default_factory=list)
 
 
-Block = Prose | Code | Branch
+Block = Prose | Code | Branch | Fold
 
 
 @dataclass
@@ -85,3 +96,7 @@ class Chapter:
     question: str
     body: list[Block]
     exercises: list[Exercise]
+
+    @property
+    def plain_title(self) -> str:
+        return self.title.replace("`", "")

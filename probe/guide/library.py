@@ -20,6 +20,11 @@ def load_chapters() -> list[Chapter]:
     return [parse_chapter(file.stem, file.read_text("utf-8")) for file in files]
 
 
+def load_page(name: str) -> str:
+    """The Markdown of a page that is no chapter: `README` or `glossary`."""
+    return (FOLDER / f"{name}.md").read_text("utf-8")
+
+
 def select(chapters: Sequence[Chapter], wanted: str) -> tuple[Chapter, Exercise | None]:
     """`3` is a chapter, `3.2` is one of its exercises, and words are looked for in the titles."""
     numbers = re.fullmatch(r"([0-9]{1,3})(?:\.([0-9]{1,3})?)?", wanted.strip())

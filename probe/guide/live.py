@@ -1,6 +1,7 @@
 """Works a chapter through against the reader's scikit-learn, one block at a time."""
 
 import contextlib
+import itertools
 import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
@@ -9,7 +10,7 @@ from rich.text import Text
 
 from probe.environments.interpreter import Environment
 from probe.errors import ProbeError
-from probe.guide.blocks import Block, Branch, Code, Exercise, Prose
+from probe.guide.blocks import Block, Branch, Code, Exercise, Fold, Prose
 from probe.guide.workbench import Workbench
 from probe.output.text import printable
 from probe.source.installed import codebase_on
@@ -25,7 +26,18 @@ _OPTIONAL = {
     "probe": "split-probe, and so Python 3.10 or later",
     "skopt": "scikit-optimize: pip install scikit-optimize",
 }
+_NOT_DOWNLOADED = (
+    "It fetches old releases. Run it yourself as it stands, or see every such command's output "
+    "with: probe guide {chapter} --download"
+)
 _COMMANDS_WITH_ENVIRONMENTS = ("ask", "cite", "run", "trace")
+
+
+@dataclass
+class Figure:
+    svg: str
+    caption: str
+    alt: str
 
 
 @dataclass
@@ -33,13 +45,12 @@ class Result:
     """What a block gave. With `skipped` or `broken`, the text around it has no evidence."""
 
     text: Text
-    figures: Sequence[str] = ()
+    figures: Sequence[Figure] = ()
     skipped: str | None = None
     broken: str | None = None
-    predicted: bool = False  # The reader was asked to guess it, so it is not shown at once.
 
 
-Item = Prose | Code | Result
+Item = Prose | Code | Result | Fold
 
 
 class Setting:
@@ -61,6 +72,18 @@ class Setting:
     def label(self) -> str:
         return printable(f"{self.codebase.label} in {self.environment.label}")
 
+    def side_of(self, branch: Branch) -> list[Block]:
+        """The blocks of an `if` that fit this scikit-learn's source."""
+        try:
+            pick(self.codebase.find(branch.symbol), branch.pattern)
+        except PatternMissed:
+            return branch.otherwise
+        return branch.then
+
+    def fitting(self, blocks: Sequence[Block]) -> Iterator[Block]:
+        for block in blocks:
+            yield from self.side_of(block) if isinstance(block, Branch) else [block]
+
 
 class Lesson(Workbench):
     """One reading of one chapter. `faults` collects whatever did not go as the text says."""
@@ -75,20 +98,24 @@ class Lesson(Workbench):
 
     def perform(self, blocks: Sequence[Block]) -> Iterator[Item]:
         """Each block and then its result, which is not worked out until it is asked for."""
-        predicted = False
-        for block in blocks:
+        withheld: list[Result] = []
+        for block, following in itertools.zip_longest(blocks, blocks[1:]):
             if isinstance(block, Branch):
                 yield from self._follow(block)
                 continue
             yield block
-            if isinstance(block, Prose):
-                predicted = predicted or block.asks_for_prediction
-            elif block.file:
+            if block is Fold.START:
+                yield from withheld
+                withheld = []
+            elif isinstance(block, Code) and block.file:
                 self.save(block.file, block.text)
-            else:
+            elif isinstance(block, Code):
                 result = self._result(block, alone=False)
-                result.predicted, predicted = predicted, False
-                yield result
+                # Output just before an answer would give it away. Trouble is never hidden.
+                if following is Fold.START and not (result.skipped or result.broken):
+                    withheld = [result]
+                else:
+                    yield result
 
     def evidence_for(self, exercise: Exercise) -> Result:
         if exercise.label not in self._exercise_results:
@@ -97,13 +124,11 @@ class Lesson(Workbench):
 
     def _follow(self, branch: Branch) -> Iterator[Item]:
         try:
-            pick(self.setting.codebase.find(branch.symbol), branch.pattern)
-        except PatternMissed:
-            yield from self.perform(branch.otherwise)
+            blocks = self.setting.side_of(branch)
         except ProbeError as error:
             yield self._noted(Result(Text(), broken=str(error)), branch.place)
         else:
-            yield from self.perform(branch.then)
+            yield from self.perform(blocks)
 
     def _result(self, code: Code, *, alone: bool) -> Result:
         try:
@@ -111,7 +136,7 @@ class Lesson(Workbench):
         except ProbeError as error:
             result = Result(Text(), broken=str(error))
         if not (result.skipped or result.broken):
-            result.broken = _unmet_claim(code, result.text.plain)
+            result.broken = _unmet_claim(code, result)
         return self._noted(result, code.place)
 
     def _noted(self, result: Result, place: str) -> Result:
@@ -132,7 +157,8 @@ class Lesson(Workbench):
         if need := _OPTIONAL.get("probe" if builds_on_probe else reply.missing or ""):
             return Result(Text(), skipped=f"It needs {need}")
         untrue = f"the text relies on `{reply.untrue[0]}`, which is false" if reply.untrue else None
-        return Result(_plain(reply.output), reply.figures, broken=reply.error or untrue)
+        figures = [Figure(svg, code.caption or "", code.alt or "") for svg in reply.figures]
+        return Result(_plain(reply.output), figures, broken=reply.error or untrue)
 
     def _command(self, code: Code) -> Result:
         if code.is_excerpt:
@@ -140,7 +166,7 @@ class Lesson(Workbench):
             codebase, (symbol, patterns) = self.setting.codebase, code.anchor
             return Result(describe(codebase, codebase.look_up(symbol), patterns=patterns))
         if code.downloads and not self.setting.download:
-            return Result(Text(), skipped="It downloads releases: run it, or add --download")
+            return Result(Text(), skipped=_NOT_DOWNLOADED.format(chapter=code.chapter))
         name, *rest = code.arguments or ["ask"]
         if self.setting.explicit and name in _COMMANDS_WITH_ENVIRONMENTS and not code.downloads:
             rest = ["--python", str(self.environment.python), *rest]
@@ -155,11 +181,15 @@ def _plain(output: str) -> Text:
     return Text("\n".join(line.rstrip() for line in lines))
 
 
-def _unmet_claim(code: Code, output: str) -> str | None:
+def _unmet_claim(code: Code, result: Result) -> str | None:
+    output = result.text.plain
     flowing = " ".join(output.split())  # Reports wrap to the reader's width.
     for expected in code.prints:
         if " ".join(expected.split()) not in flowing:
             return f"the text relies on {expected!r}, which is not in the output"
-    if code.answer and not re.search(code.answer, output):
-        return f"the answer's pattern {code.answer!r} is not in the output"
+    for pattern in code.answers:
+        if not re.search(pattern, output):
+            return f"the answer's pattern {pattern!r} is not in the output"
+    if result.figures and not (code.caption and code.alt):
+        return "a plot needs the directives `caption` and `alt`"
     return None

@@ -4,12 +4,14 @@ import re
 from collections.abc import Iterator
 
 from probe.errors import ProbeError
-from probe.guide.blocks import Block, Branch, Chapter, Code, Exercise, Prose
+from probe.guide.blocks import Block, Branch, Chapter, Code, Exercise, Fold, Prose
 
+PREDICT = "> **Predict.**"
 _TITLE = re.compile(r"# (\d+)\. (.+)")
 _QUESTION = re.compile(r"^\*\*Question:\*\* (.+?)(?:\n\n|\Z)", re.MULTILINE | re.DOTALL)
 _DIRECTIVE = re.compile(r"<!-- (\w+)(?:: (.+))? -->")
 _FOLD = re.compile(r"<details><summary>(Hint|Solution)</summary>")
+_ANSWER = "<details><summary>Answer</summary>"
 _TAGGED_LINK = re.compile(r"\[Read it in [^]]+\]\((https://\S+)\)")
 
 
@@ -25,6 +27,8 @@ class _Parser:
         self.exercises: list[Exercise] = []
         self.target = self.body
         self.branch: Branch | None = None
+        self.awaits_answer = False  # A prediction has been asked for.
+        self.in_answer = False
 
     @property
     def place(self) -> str:
@@ -41,7 +45,10 @@ class _Parser:
                 self.direct(directive[1], directive[2] or "")
             elif link := _TAGGED_LINK.fullmatch(text):
                 self.last_code().tagged_link = link[1]
+            elif text == _ANSWER or (text == "</details>" and self.in_answer):
+                self.fold_answer(opens=text == _ANSWER)
             elif text.startswith("### Exercise"):
+                self.require_answer_closed()
                 self.exercises.append(Exercise(f"{self.number}.{len(self.exercises) + 1}"))
                 self.target = self.exercises[-1].question
             elif (fold := _FOLD.fullmatch(text)) and self.exercises:
@@ -52,8 +59,23 @@ class _Parser:
                 self.add_prose(text)
         if self.branch:
             raise self.fault("an `if` has no `end`")
+        self.require_answer_closed()
+
+    def fold_answer(self, *, opens: bool) -> None:
+        if opens and not self.awaits_answer:
+            raise self.fault("an `Answer` belongs after a `> **Predict.**`")
+        self.target.append(Fold.START if opens else Fold.END)
+        self.awaits_answer, self.in_answer = False, opens
+
+    def require_answer_closed(self) -> None:
+        """An answer that is not folded away would stand in plain sight of its question."""
+        if self.awaits_answer or self.in_answer:
+            raise self.fault(f"the prediction above needs {_ANSWER} and its </details>")
 
     def add_prose(self, text: str) -> None:
+        if text.startswith(("## ", PREDICT)):
+            self.require_answer_closed()
+            self.awaits_answer = text.startswith(PREDICT)
         if self.target and isinstance(last := self.target[-1], Prose):
             last.markdown += f"\n{text}"
         elif text:
@@ -65,7 +87,7 @@ class _Parser:
         content: list[str] = []
         for _, text in lines:
             if text == "```":
-                code = Code(language, "\n".join(content), self.place)
+                code = Code(language, "\n".join(content), self.place, self.number)
                 if language == "sh" and not re.fullmatch(r"probe\b(.|\\\n)*", code.text):
                     raise self.fault("an `sh` block holds one `probe` command")
                 return code
@@ -82,7 +104,11 @@ class _Parser:
             self.fork(name, value)
         elif name in ("prints", "holds") and value:
             getattr(self.last_code(), name).append(value)
-        elif name in ("file", "answer") and value:
+        elif name == "answer" and value:
+            self.last_code().answers.append(value)
+        elif name == "options" and value:
+            self.last_code().options += [group.split(", ") for group in value.split(" | ")]
+        elif name in ("file", "caption", "alt") and value:
             setattr(self.last_code(), name, value)
         elif name == "status" and value.isdecimal():
             self.last_code().status = int(value)

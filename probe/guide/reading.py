@@ -4,9 +4,10 @@ from collections.abc import Iterable
 
 from rich.text import Text
 
-from probe.guide.blocks import Block, Chapter, Exercise
-from probe.guide.exercises import agrees, expected_answer, worked_solution
-from probe.guide.live import Item, Lesson, Result
+from probe.guide.answers import Verdict, judge
+from probe.guide.blocks import Block, Chapter, Exercise, Fold
+from probe.guide.exercises import answer_key, right_answers, worked_solution
+from probe.guide.live import Item, Lesson
 from probe.guide.pager import Pager
 from probe.guide.terminal import item_lines, markdown_lines
 
@@ -16,7 +17,7 @@ class Reading:
         self.lesson, self.pager, self.console = lesson, pager, pager.console
 
     def chapter(self, chapter: Chapter) -> None:
-        self._say(f"{chapter.number}. {chapter.title.replace('`', '')}", "bold reverse")
+        self._say(f"{chapter.number}. {chapter.plain_title}", "bold reverse")
         self._say(f"Live from {self.lesson.setting.label}.\n", "dim")
         self._show(self.lesson.perform(chapter.body))
         for exercise in chapter.exercises:
@@ -31,27 +32,35 @@ class Reading:
             command = f"probe guide {exercise.label}"
             self._say(f"{command} --answer TEXT   (or --hint, --solution)\n", "cyan")
 
-    def check(self, exercise: Exercise, answer: str) -> bool:
-        right = agrees(answer, expected_answer(self.lesson, exercise))
-        self._say(*(("Right.\n", "bold green") if right else ("Not quite.", "bold yellow")))
-        return right
+    def check(self, exercise: Exercise, answer: str) -> Verdict:
+        key = answer_key(self.lesson, exercise)
+        verdict = judge(answer, key)
+        if verdict == "right":
+            self._say("Right.\n", "bold green")
+        else:
+            self._say(key.advice if verdict == "unclear" else "Not quite.", "bold yellow")
+        return verdict
 
     def hint(self, exercise: Exercise) -> None:
         self._say("Hint:", "bold")
         self._show(exercise.hint)
 
     def solution(self, exercise: Exercise) -> None:
-        self._say(f"Solution: {expected_answer(self.lesson, exercise)}\n", "bold")
+        self._say(f"Solution: {' or '.join(right_answers(self.lesson, exercise))}\n", "bold")
         self._show(worked_solution(self.lesson, exercise))
 
     def _quiz(self, exercise: Exercise) -> None:
         """A wrong answer or `?` earns the hint, and the next one the solution."""
         for name, help_ in (("hint", self.hint), ("solution", self.solution)):
-            answer = self.pager.ask(Text(f"Answer (?: {name}, Enter: skip, q: quit) > ", "cyan"))
-            if not answer:
-                self._say("")
-                return
-            if answer != "?" and self.check(exercise, answer):
+            prompt = Text(f"Answer (?: {name}, Enter: skip, q: quit) > ", "cyan")
+            verdict = "unclear"
+            while verdict == "unclear":  # A reply that could not be read costs no turn.
+                answer = self.pager.ask(prompt)
+                if not answer:
+                    self._say("")
+                    return
+                verdict = "wrong" if answer == "?" else self.check(exercise, answer)
+            if verdict == "right":
                 return
             help_(exercise)
 
@@ -60,6 +69,6 @@ class Reading:
 
     def _show(self, items: Iterable[Item | Block], *, closed: bool = False) -> None:
         for item in items:
-            if isinstance(item, Result) and item.predicted and not item.skipped:
-                self.pager.pause("Made your prediction? Enter: see the result")
+            if item is Fold.START:
+                self.pager.pause("Made your prediction? Enter: see the answer")
             self.pager.show(item_lines(self.console, item, closed=closed))

@@ -60,8 +60,9 @@ def _result_lines(console: Console, result: Result) -> Iterator[Text]:
         yield _rule(console, "output")
         yield from result.text.split(allow_blank=True)
     yield _rule(console, "")
-    if result.figures:
+    for figure in result.figures:
         yield Text("This draws a plot. See it with: probe guide --html DIR", "yellow")
+        yield from Text(figure.alt).wrap(console, prose_width(console))
     if result.skipped:
         yield Text(f"Not run. {result.skipped}", "yellow")
     if result.broken:
@@ -84,10 +85,11 @@ def item_lines(console: Console, item: Item | Block, *, closed: bool = False) ->
 
 def contents(console: Console, chapters: Sequence[Chapter]) -> Iterator[Text]:
     for chapter in chapters:
-        yield Text(f"{chapter.number:2}  {chapter.title.replace('`', '')}", "bold")
+        yield Text(f"{chapter.number:2}  {chapter.plain_title}", "bold")
         question = Text(chapter.question.replace("`", ""))
         for line in question.wrap(console, prose_width(console) - 4):
             yield Text(f"    {line.plain.rstrip()}")
     yield Text()
     yield Text("Start with: probe guide 1")
+    yield Text("The terms:  probe guide glossary")
     yield Text("As a site:  probe guide --html DIR")

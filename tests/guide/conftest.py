@@ -1,5 +1,6 @@
 import contextlib
 import html
+import json
 import re
 import sys
 from pathlib import Path
@@ -8,7 +9,7 @@ import pytest
 from guide_answers import ANSWERS
 
 from probe.environments.interpreter import from_path
-from probe.guide.exercises import agrees
+from probe.guide.answers import Key, judge
 from probe.guide.live import Lesson, Setting
 
 
@@ -25,15 +26,14 @@ def lesson(own_setting):
 
 @pytest.fixture
 def check_exercises_of_site():
-    """Each answer that a site worked out must accept the right reply and reject the wrong one."""
+    """Each key that a site worked out must accept the right replies and none of the others."""
 
     def check(site: Path):
         pages = "".join(page.read_text("utf-8") for page in site.glob("*.html"))
-        pattern = r'<h3>Exercise ([\d.]+)</h3>.*?<p class="answer">(.*?)</p>'
-        found = dict(re.findall(pattern, pages, re.DOTALL))
+        found = dict(re.findall(r'data-exercise="([\d.]+)" data-key="(.*?)"', pages))
         assert found.keys() == ANSWERS.keys()
         for label, (right, wrong) in ANSWERS.items():
-            assert agrees(right, html.unescape(found[label])), (label, found[label])
-            assert not agrees(wrong, html.unescape(found[label])), (label, found[label])
+            key = Key(**json.loads(html.unescape(found[label])))
+            assert [r for r in right + wrong if judge(r, key) == "right"] == right, label
 
     return check

@@ -36,7 +36,7 @@ def test_the_chapter_on_history_downloads_nothing_unasked(lesson, tmp_path, monk
     monkeypatch.setenv("SPLIT_PROBE_CACHE", str(tmp_path / "cache"))
     commands = [b for b in load_chapters()[6].body if isinstance(b, Code) and b.language == "sh"]
     results = [item for item in lesson.perform(commands) if isinstance(item, Result)]
-    assert results and all("--download" in result.skipped for result in results)
+    assert results and all("probe guide 7 --download" in r.skipped for r in results)
     assert not (tmp_path / "cache").exists()
 
 
@@ -48,6 +48,15 @@ def test_an_exercise_without_a_prompt(cli):
     assert "Solution: ParameterSampler" in cli("guide", "1.1", "--solution").stdout
 
 
+def test_an_answer_that_hedges_is_not_right(cli):
+    hedged = cli("guide", "4.2", "--answer", "list(cv) or iter(cv)")
+    assert hedged.returncode == 1 and "Give one answer." in hedged.stdout
+
+
+def test_the_glossary(cli):
+    assert "One pair of training rows and test rows." in cli("guide", "glossary").stdout
+
+
 def test_a_chapter_as_a_script(cli):
     script = cli("guide", 7, "--code").stdout
     compile(script, "chapter.py", "exec")
@@ -57,7 +66,7 @@ def test_a_chapter_as_a_script(cli):
 @pytest.mark.parametrize(
     ("words", "message"),
     [
-        (["11"], "no chapter '11'"),
+        (["99"], "no chapter '99'"),
         (["2", "--hint"], "probe guide 2.1"),
         (["1", "--code"], "no Python"),
         (["1", "--html", "site"], "writes every chapter"),
@@ -107,8 +116,12 @@ def test_at_a_terminal_a_screen_is_shown_at_a_time():
 
 def test_at_a_terminal_results_wait_for_a_prediction_and_help_comes_in_steps():
     terminal = Terminal("1", lines=1000)
-    assert "class GridSearchCV(" not in terminal.type("", until="Made your prediction?")
-    assert "class GridSearchCV(" in terminal.type("two\n", until="?: hint")
+    before = terminal.type("", until="Made your prediction?")
+    after = terminal.type("two\n", until="?: hint")
+    for answer in ("class GridSearchCV(", "Two. Nearly all"):
+        assert answer not in before and answer in after
+    hedged = terminal.type("ParameterGrid or ParameterSampler\n", until="?: hint")
+    assert "Give one answer." in hedged and "Hint:" not in hedged
     after_one_miss = terminal.type("ParameterGrid\n", until="?: solution")
     assert "Hint:" in after_one_miss and "ParameterSampler" not in after_one_miss
     assert "Solution: ParameterSampler" in terminal.type("?\n", until="?: hint")

@@ -4,6 +4,7 @@ import re
 
 import pytest
 from guide_answers import ANSWERS
+from made_chapters import ANSWER, PREDICT
 
 from probe.errors import ProbeError
 from probe.guide.blocks import Code
@@ -25,14 +26,22 @@ def test_the_chapters_are_numbered_in_order_and_listed_for_github():
 
 
 @pytest.mark.parametrize("chapter", CHAPTERS, ids=lambda chapter: chapter.name)
-def test_a_chapter_has_a_prediction_a_stopping_point_exercises_and_working_links(chapter):
+def test_a_chapter_has_a_prediction_a_stopping_point_and_exercises(chapter):
     markdown = (FOLDER / f"{chapter.name}.md").read_text("utf-8")
     assert "> **Predict.**" in markdown
     assert "\n## Stop here\n" in markdown
     assert len(chapter.exercises) in (2, 3)
     assert all(exercise.label in ANSWERS for exercise in chapter.exercises)
-    for target in re.findall(r"\]\(([^:)]+)\)", markdown):
-        assert (FOLDER / target).is_file()
+
+
+@pytest.mark.parametrize("page", sorted(FOLDER.glob("*.md")), ids=lambda page: page.name)
+def test_links_lead_to_a_page_and_a_heading_on_github(page):
+    links = re.findall(r"\]\(([\w./-]+\.md)?(?:#([\w-]+))?\)", page.read_text("utf-8"))
+    assert links
+    for target, anchor in links:
+        headings = re.findall(r"^#+ (.+)", (FOLDER / (target or page)).read_text("utf-8"), re.M)
+        slugs = [re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings]
+        assert not anchor or anchor in slugs
 
 
 @pytest.mark.parametrize(
@@ -49,6 +58,10 @@ def test_a_chapter_has_a_prediction_a_stopping_point_exercises_and_working_links
         ("<!-- if: KFold has shuffle -->\n", "no `end`"),
         ("<!-- if: KFold -->\n<!-- end -->\n", "SYMBOL has CODE"),
         ("<!-- else -->\n", "SYMBOL has CODE"),
+        (PREDICT + CODE + "It is 1.\n", "the prediction above needs"),
+        (PREDICT + CODE + "## Next\n" + ANSWER, "the prediction above needs"),
+        (PREDICT + ANSWER.replace("</details>", ""), "the prediction above needs"),
+        (CODE + ANSWER, "belongs after"),
         ("### Exercise 1\n" + CODE + SOLUTION, "needs a hint"),
         ("### Exercise 1\n" + HINT + SOLUTION, "one code block"),
     ],
@@ -98,7 +111,7 @@ def test_ways_to_name_a_chapter(wanted, number, label):
     assert (chapter.number, exercise and exercise.label) == (number, label)
 
 
-@pytest.mark.parametrize("wanted", ["0", "11", "3.0", "3.4", "", "²", "the", "9" * 5000])
+@pytest.mark.parametrize("wanted", ["0", "99", "3.0", "3.4", "", "²", "the", "9" * 5000])
 def test_names_that_fit_no_single_chapter(wanted):
     with pytest.raises(ProbeError):
         select(CHAPTERS, wanted)

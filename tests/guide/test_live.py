@@ -4,22 +4,14 @@ import contextlib
 import venv
 
 import pytest
+from made_chapters import ANSWER, HELP, PLOT, PREDICT, block, made
 
 from probe.environments.interpreter import from_path
 from probe.errors import ProbeError
-from probe.guide.blocks import Prose
-from probe.guide.exercises import agrees, expected_answer
+from probe.guide.blocks import Fold, Prose
+from probe.guide.exercises import right_answers
 from probe.guide.live import Lesson, Result, Setting
-from probe.guide.parsing import parse_chapter
-from probe.guide.website import write_site
-
-
-def made(body):
-    return parse_chapter("01-made", f"# 1. Title\n\n**Question:** Why?\n\n{body}")
-
-
-def block(language, code, *directives):
-    return "\n".join([f"```{language}", code, "```", *(f"<!-- {d} -->" for d in directives), ""])
+from probe.guide.script import chapter_script
 
 
 def results(lesson, body):
@@ -51,6 +43,8 @@ def environment_with_toy_sklearn(folder, version):
         (block("python", "never_defined"), "NameError"),
         (block("python", "import not_a_package_that_a_chapter_may_lack"), "ModuleNotFoundError"),
         (block("python", "import os; os._exit(7)"), "exit status 7"),
+        (block("python", PLOT, "caption: A line.", "alt: It rises."), None),
+        (block("python", PLOT, "caption: A line."), "`caption` and `alt`"),
         (block("sh", "probe show missing", "status: 2"), None),
         (block("sh", "probe show missing"), "exit status 2, not 0"),
     ],
@@ -71,10 +65,25 @@ def test_the_text_fits_the_source(lesson, pattern, shown):
     assert list(lesson.perform(made(body).body))[1:] == [Prose(shown), Prose("Both.")]
 
 
-def test_blocks_share_names_and_only_the_next_result_is_a_prediction(lesson):
-    body = block("python", "n = 6") + "> **Predict.** What?\n" + 2 * block("python", "print(n * 7)")
-    shown = [(result.text.plain, result.predicted) for result in results(lesson, body)]
-    assert shown == [("", False), ("42", True), ("42", False)]
+def test_a_script_takes_the_side_of_an_if_that_fits(own_setting):
+    sides = block("python", "has = 1"), block("python", "lacks = 1")
+    body = "<!-- if: check_cv has GroupKFold( -->\n{}<!-- else -->\n{}<!-- end -->".format(*sides)
+    assert chapter_script(made(body), own_setting).endswith("Title\n\n# %%\nlacks = 1\n")
+
+
+@pytest.mark.parametrize(
+    ("body", "order"),
+    [
+        (PREDICT + block("python", "print(n * 7)") + ANSWER, ["", Fold.START, "42", Fold.END]),
+        (block("python", "print(n * 7)") + PREDICT + ANSWER, ["", "42", Fold.START, Fold.END]),
+        (PREDICT + block("python", "print(n); 1 / 0") + ANSWER, ["", "6", Fold.START, Fold.END]),
+    ],
+    ids=["to be predicted", "evidence", "broken"],
+)
+def test_only_sound_output_directly_before_an_answer_is_folded_with_it(lesson, body, order):
+    items = lesson.perform(made(block("python", "n = 6") + body).body)
+    shown = [item for item in items if isinstance(item, Result | Fold)]
+    assert [item if isinstance(item, Fold) else item.text.plain for item in shown] == order
 
 
 def test_output_that_bypasses_python_or_holds_escapes_does_no_harm(lesson):
@@ -91,41 +100,20 @@ def test_files_go_to_a_scratch_folder_that_is_removed(lesson):
 
 
 def test_an_exercise_runs_alone_and_is_not_checked_on_no_evidence(lesson):
-    folds = "<details><summary>Hint</summary>\nH.\n<details><summary>Solution</summary>\nS.\n"
     exercises = [
         block("python", "print('first')\nprint('n' in dir())"),
-        block("python", "print('a=1 b=2')", r"answer: a=(\d)"),
+        block("python", "print('a=1 b=2')", r"answer: a=(\d)", r"answer: b=(\d)"),
         block("python", "print('b=2')", r"answer: a=(\d)"),
         block("python", "pass"),
     ]
     chapter = made(
-        block("python", "n = 1") + "".join(f"### Exercise\n{e}{folds}" for e in exercises)
+        block("python", "n = 1") + "".join(f"### Exercise\n{e}{HELP}" for e in exercises)
     )
     list(lesson.perform(chapter.body))
-    assert [expected_answer(lesson, e) for e in chapter.exercises[:2]] == ["False", "1"]
+    assert [right_answers(lesson, e) for e in chapter.exercises[:2]] == [["False"], ["1", "2"]]
     for exercise in chapter.exercises[2:]:
         with pytest.raises(ProbeError, match="cannot be checked"):
-            expected_answer(lesson, exercise)
-
-
-@pytest.mark.parametrize(
-    ("given", "expected", "right"),
-    [
-        (" `K fold()`. ", "KFold", True),
-        ("StratifiedKFold", "KFold", False),
-        ("itertools.product", "product", True),
-        ("zip or itertools,.product", "product", False),
-        ("3.0", "3", True),
-        ("0.3", "3", False),
-        ("-3", "3", False),
-        ("Three", "3", True),
-        ("y", "True", True),
-        ("yes no", "yes", False),
-        ("", "0", False),
-    ],
-)
-def test_answers_are_compared_loosely_but_not_too_loosely(given, expected, right):
-    assert agrees(given, expected) == right
+            right_answers(lesson, exercise)
 
 
 def test_another_environment_supplies_source_and_runs_and_may_lack_extras(tmp_path):
@@ -155,21 +143,3 @@ def test_a_release_before_the_guides_is_refused(cli, tmp_path):
     done = cli("guide", 1, "--python", "old")
     assert (done.returncode, done.stdout) == (2, "")
     assert "1.0 or later" in done.stderr
-
-
-def test_a_site_keeps_text_as_text_and_replaces_only_its_own_pages(own_setting, tmp_path):
-    chapters = [made("A <b>tag</b>.\n" + block("python", "print('<script>')"))]
-
-    def begin(chapter):
-        return Lesson(own_setting, width=80, busy=contextlib.nullcontext)
-
-    for _ in range(2):
-        write_site(tmp_path, chapters, begin)
-    page = (tmp_path / "01-made.html").read_text("utf-8")
-    assert "<script>" not in page and "<b>" not in page
-    assert '<pre tabindex="0">&lt;script&gt;</pre>' in page
-
-    (tmp_path / "index.html").write_text("mine")
-    with pytest.raises(ProbeError, match="choose another folder"):
-        write_site(tmp_path, chapters, begin)
-    assert (tmp_path / "index.html").read_text() == "mine"

@@ -10,6 +10,7 @@ from pathlib import Path
 import pytest
 from packaging.version import Version
 
+from probe.environments.cache import cache_folder
 from probe.environments.installer import uv
 from probe.environments.pythons import installed_pythons
 from probe.environments.releases import parse_spec, release_table
@@ -24,6 +25,10 @@ pytestmark = pytest.mark.releases
 
 MINORS = [version for version in parse_spec("minors") if Version(version).major >= 1]
 CHAPTERS = load_chapters()
+
+
+def text_of_pages(site):
+    return re.sub(r"<[^>]*>", "", "".join(page.read_text("utf-8") for page in site.glob("*.html")))
 
 
 def excerpts_for(code, codebase):
@@ -48,7 +53,7 @@ def test_every_block_anchor_and_exercise(version, wheel, tmp_path, check_exercis
     install = functools.partial(uv, "pip", "install", "--python", environment, folder=tmp_path)
     of_its_time = (f"--exclude-newer={release.dependencies_as_of}", "--only-binary=:all:")
     install(*of_its_time, f"scikit-learn=={version}", "matplotlib")
-    install(wheel, "scikit-optimize")
+    install(f"{wheel}[site]", "scikit-optimize")
 
     unset = ("VIRTUAL_ENV", "CONDA_PREFIX", "PYTHONPATH", "PYTHONDONTWRITEBYTECODE")
     done = subprocess.run(
@@ -64,7 +69,7 @@ def test_every_block_anchor_and_exercise(version, wheel, tmp_path, check_exercis
     check_exercises_of_site(tmp_path / "site")
 
     # A deprecation would bury the lesson's output. Chapter 9 shows this one warning on purpose.
-    pages = "".join(page.read_text("utf-8") for page in (tmp_path / "site").glob("*.html"))
+    pages = text_of_pages(tmp_path / "site")
     # scikit-learn 1.5 casts uninitialised memory for `cv_results_`, which now and then warns.
     by_chance = (
         {"RuntimeWarning: invalid value encountered in cast"} if version[:4] == "1.5." else set()
@@ -77,13 +82,13 @@ def test_every_block_anchor_and_exercise(version, wheel, tmp_path, check_exercis
         excerpts_for(Code("sh", suggested, ""), installed)
 
 
-def test_the_commands_that_download(cli):
+def test_the_site_with_the_commands_that_download(cli, tmp_path):
     """They name their own releases, so once is enough."""
-    for chapter in CHAPTERS:
-        if any(isinstance(block, Code) and block.downloads for block in chapter.body):
-            done = cli("guide", chapter.number, "--download")
-            assert done.returncode == 0, done.stderr
-            assert "Not run" not in done.stdout
+    done = cli("guide", "--html", "site", "--download")
+    assert done.returncode == 0, done.stderr
+    pages = text_of_pages(tmp_path / "site")
+    assert "Not run" not in pages
+    assert str(cache_folder()) not in pages
 
 
 def test_on_a_python_too_old_for_probe_the_rest_of_a_chapter_still_runs(cli):

@@ -1,0 +1,141 @@
+"""Judges a reply to an exercise that is written in ordinary words.
+
+A reply is right if the options that it puts forward are all right. So "25 times" passes, and
+"24 or 25" does not. The site judges with the same patterns, in `site/static/answers.js`, so they
+keep to the syntax that Python and JavaScript share. A browser test compares the two.
+"""
+
+import re
+import unicodedata
+from collections.abc import Sequence
+from typing import Literal, NamedTuple
+
+Verdict = Literal["right", "wrong", "unclear"]
+
+_UNDER_TWENTY = [
+    *("zero|none|nothing", "one|once|single", "two|twice", "three", "four", "five", "six"),
+    *("seven", "eight", "nine", "ten", "eleven", "twelve", "thirteen", "fourteen", "fifteen"),
+    *("sixteen", "seventeen", "eighteen", "nineteen"),
+]
+_TENS = ["twenty", "thirty", "forty", "fifty", "sixty", "seventy", "eighty", "ninety"]
+_SMALL_NUMBER = "|".join(_UNDER_TWENTY)
+_NUMBER = (
+    rf"-?\d*\.?\d+|(?:{'|'.join(_TENS)})(?:[ -]?(?:{_SMALL_NUMBER}))?|{_SMALL_NUMBER}"
+    "|hundred|thousand"
+)
+_YES = ("yes", "y", "true", "yeah", "yep")
+_NO = ("no", "n", "false", "nope")
+
+
+class Grammar(NamedTuple):
+    """How any reply is taken apart, whatever the exercise."""
+
+    rewrites: Sequence[tuple[str, str]]  # Patterns and their replacements, applied in order.
+    clause_end: str
+    denial: str  # An option that follows this in its clause is not being put forward.
+    second_guess: str  # Marks a later clause as another answer, where most are explanations.
+
+
+GRAMMAR = Grammar(
+    rewrites=[
+        ("n['\u2019]t", " not"),
+        ("[\u2013\u2014]", " - "),
+        ("\u00d7", " * "),
+        ("\u2212", "-"),
+        (r"(?:[^!-~]|[`'\"])+", " "),
+        (r"^.{400,}", ""),  # No answer is this long, and it would slow the patterns below.
+        (r"(?<=\w)\([^()]*\)", ""),  # A call's arguments: list(cv).
+        (r"\b[a-z_]+=[\d.]+", ""),  # A setting that is quoted from the question: cv=4.
+        (r"\b\w+ inherits\b", ""),  # The heir is not the class that is being named.
+        (r"\bv(?=\d)|\b(?:the|an?|no (?:idea|clue|doubt))\b", ""),
+        ("/", " or "),
+        (" +", " "),
+        # The working that leads to a number: 6 * 4 + 1, or 24 fits plus one.
+        (rf"\b(?:{_NUMBER})(?:(?: [a-z]+)? ?(?:[+*x]|plus|times|minus) ?(?:{_NUMBER}))+\b", ""),
+        (rf"\b(?:of|at least|at most|over|under) (?:{_NUMBER})\b", ""),  # 90 of 120.
+        (r"(?<=\d)x\b", ""),
+    ],
+    clause_end=r"[,;:=()!?]|\.(?= |$)| - |\b(?:because|since|so|as|which|when|if)\b",
+    denial=r"\b(?:not|never|neither|nor|than|instead of|except)\b",
+    second_guess=r"\b(?:or|maybe|perhaps|possibly|probably|otherwise|else|might|could)\b"
+    r"|^ *(?:and |also )?\S+(?: \S+)? *$",
+)
+
+
+class Key(NamedTuple):
+    """What one exercise accepts."""
+
+    option: str  # Finds each thing in a reply that could be an answer, right or wrong.
+    right: str
+    advice: str  # For a reply that is unclear.
+    lists_every_option: bool  # If not, a reply with no known option has named a wrong one.
+
+
+def _number_spellings(number: int) -> str:
+    tens, units = divmod(number, 10)
+    spellings = rf"{number}(?:\.0+)?"
+    if number < 20:
+        return f"{spellings}|{_UNDER_TWENTY[number]}" + ("|no" if number == 0 else "")
+    if number < 100:
+        return f"{spellings}|{_TENS[tens - 2]}" + (f"[ -]?(?:{_UNDER_TWENTY[units]})" * bool(units))
+    return spellings
+
+
+def _word_spellings(words: Sequence[str]) -> str:
+    """Spaces, hyphens and underscores don't count. The longest word gets the first try."""
+    letters = (re.findall(r"[a-z0-9.]", word.lower()) for word in words)
+    ordered = sorted(letters, key=len, reverse=True)
+    return "|".join("[ _-]?".join(map(re.escape, word)) + "s?_?" for word in ordered)
+
+
+def make_key(answers: Sequence[str], options: Sequence[Sequence[str]] = ()) -> Key:
+    """The key for the right `answers`. Each of `options` lists ways to say one thing."""
+    right = {answer.lower() for answer in answers}
+    is_yes_or_no = right <= {"yes", "no", "true", "false"}
+    is_count = all(answer.isdecimal() for answer in right)
+    groups = [{word.lower() for word in group} for group in options]
+    groups += [set(_YES), set(_NO)] if is_yes_or_no else []
+    right = right.union(*(group for group in groups if group & right))
+    known = _word_spellings(sorted(right.union(*groups)))
+    accepted = _word_spellings(sorted(right))
+    advice = "Answer yes or no." if is_yes_or_no else "Give one answer."
+    if is_count:
+        known = f"{_NUMBER}|no|{known}"
+        words = [_word_spellings([word]) for word in sorted(right) if not word.isdecimal()]
+        accepted = "|".join([*(_number_spellings(int(answer)) for answer in answers), *words])
+        advice = "Answer with one number."
+    return Key(
+        option=rf"(?<!\w)(?<!\d\.)(?:{known})(?!\w|\.\d)",
+        right=f"^(?:{accepted})$",
+        advice=advice,
+        lists_every_option=is_yes_or_no or is_count,
+    )
+
+
+def _put_forward(clause: str, key: Key) -> list[str]:
+    """The options in a clause, up to the first denial that is not part of an option's name."""
+    options = []
+    for found in re.finditer(f"({key.option})|{GRAMMAR.denial}", clause):
+        if found[1] is None:
+            break
+        options.append(found[1])
+    return options
+
+
+def judge(reply: str, key: Key) -> Verdict:
+    """The first clause with an option is the answer. Later ones count only as second guesses."""
+    text = unicodedata.normalize("NFKC", reply).lower()
+    for pattern, replacement in GRAMMAR.rewrites:
+        text = re.sub(pattern, replacement, text)
+    options: list[str] = []
+    guesses = 1
+    for clause in re.split(GRAMMAR.clause_end, text):
+        named = _put_forward(clause, key)
+        # Each "or" brings one more guess, even if it is one that the key does not know.
+        guesses += len(re.findall(r"\bor\b" if named and not options else r"^ *or\b", clause))
+        if not options or re.search(GRAMMAR.second_guess, clause):
+            options += named
+    rights = sum(bool(re.search(key.right, option)) for option in options)
+    if not rights:
+        return "unclear" if not options and key.lists_every_option else "wrong"
+    return "right" if rights == len(options) >= guesses else "unclear"
