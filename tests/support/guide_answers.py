@@ -55,4 +55,7 @@ ANSWERS = {
     "10.1": (["twice", "2 times"], ["1", "three times"]),
     "10.2": (["StratifiedShuffleSplit"], ["ShuffleSplit", "StratifiedKFold"]),
     "10.3": (["first", "the first", "the first one, not the last"], ["last", "first or last"]),
+    "11.1": (["no", "No, it learns nothing"], ["yes"]),
+    "11.2": (["4", "four of the five", "in 4 fits"], ["5", "1", "none"]),
+    "11.3": (["80", "80 of the 160 splits", "20 * 4 = 80"], ["60", "20", "160"]),
 }
