@@ -1,6 +1,5 @@
 """One run of a user's program in one of several environments."""
 
-import signal
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -9,6 +8,7 @@ from probe.analysis.evidence import Evidence
 from probe.environments.interpreter import Environment
 from probe.environments.recorded import record_program
 from probe.environments.selection import Choice
+from probe.environments.signals import STOP_SIGNALS, Interrupted
 
 Folds = dict[str, list[str | None]]
 """For each place in the program that splits rows, the fingerprints of its runs."""
@@ -53,6 +53,6 @@ def run_trial(
     environment: Environment, choice: Choice, words: Sequence[str], **streams: Any
 ) -> Trial:
     recorded = record_program(environment, words, **streams)
-    if recorded.status - 128 in (signal.SIGINT, signal.SIGTERM):
-        raise KeyboardInterrupt  # The user means the whole command, not this release alone.
+    if recorded.status - 128 in STOP_SIGNALS:
+        raise Interrupted(recorded.status - 128)  # It means the whole command, not one release.
     return Trial(choice, recorded.status, Evidence(recorded.log) if recorded.log else None)

@@ -119,6 +119,7 @@ class Call(Activity):
 class Log(Entry):
     environment: Dict[str, str]
     preview: bool = False
+    crash: Optional[str] = None
     declared: List[Table]
     holdout: Optional[Table] = None
     searches: List[Search]

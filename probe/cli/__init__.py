@@ -1,6 +1,8 @@
 """The `probe` command. Each subcommand is a module with `configure(parser)` and `run(args)`."""
 
 import argparse
+import contextlib
+import errno
 import importlib
 import os
 import sys
@@ -8,7 +10,9 @@ from collections.abc import Sequence
 
 from probe import __version__
 from probe.cli.status import Status
+from probe.environments.signals import Interrupted, termination_interrupts
 from probe.errors import ProbeError
+from probe.output.text import say, tolerate_encoding
 
 COMMANDS = {
     "ask": "answer questions about scikit-learn by experiment",
@@ -52,20 +56,28 @@ def _dispatch(words: list[str]) -> int:
     return int(command.run(parser.parse_args(rest)))
 
 
-def main(argv: Sequence[str] | None = None) -> int:
-    try:
-        status = _dispatch(list(sys.argv[1:] if argv is None else argv))
-        sys.stdout.flush()
-    except BrokenPipeError:
-        # The reader has gone, as with `| head`; keep the interpreter's last flush quiet too.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        return Status.PIPE_CLOSED
-    except (ProbeError, OSError) as error:
-        from probe.output.text import say
+def _reader_has_gone(error: Exception) -> bool:
+    """Whether the pipe that we print to was closed, as by `| head`."""
+    if sys.platform == "win32" and isinstance(error, OSError) and error.errno == errno.EINVAL:
+        return error.filename is None  # With a file's name, it means that the name is not allowed.
+    return isinstance(error, BrokenPipeError)
 
+
+def main(argv: Sequence[str] | None = None) -> int:
+    tolerate_encoding(sys.stdout)
+    try:
+        with termination_interrupts():
+            status = _dispatch(list(sys.argv[1:] if argv is None else argv))
+            sys.stdout.flush()
+    except (ProbeError, OSError) as error:
+        if _reader_has_gone(error):
+            for stream in (sys.stdout, sys.stderr):  # Keeps the interpreter's last flush quiet.
+                os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
+            return Status.PIPE_CLOSED
         say(f"probe: {error}")
         return Status.UNUSABLE
-    except KeyboardInterrupt:
-        print("probe: interrupted", file=sys.stderr)
-        return Status.INTERRUPTED
+    except KeyboardInterrupt as stop:
+        with contextlib.suppress(OSError):  # The terminal may be what has gone.
+            say("probe: interrupted")
+        return 128 + stop.number if isinstance(stop, Interrupted) else Status.INTERRUPTED
     return status

@@ -3,6 +3,8 @@
 import contextlib
 import os
 import shutil
+import stat
+import sys
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
@@ -38,11 +40,12 @@ def locked(entry: Path) -> contextlib.AbstractContextManager[None]:
 def _holding(lock_file: Path) -> Iterator[None]:
     from filelock import FileLock, Timeout
 
-    from probe.environments.processes import POLL_SECONDS, stop_if_cancelled
+    from probe.environments.processes import POLL_SECONDS
+    from probe.environments.signals import stop_if_signalled
 
     lock = FileLock(lock_file)
     while not lock.is_locked:
-        stop_if_cancelled()
+        stop_if_signalled()
         with contextlib.suppress(Timeout):
             lock.acquire(timeout=POLL_SECONDS)
     try:
@@ -91,14 +94,21 @@ def _build(entry: Path, fill: Callable[[], str]) -> None:
 
 
 def discard(entry: Path) -> None:
-    if is_complete(
-        entry
-    ):  # First, so that an interrupted removal leaves nothing that looks usable.
+    # The mark goes first, so that an interrupted removal leaves nothing that looks usable.
+    if is_complete(entry):
         (entry / COMPLETE).replace(unfinished_mark(entry))
     if entry.exists():
         if not unfinished_mark(entry).exists():
             raise ProbeError(
                 f"{entry} is in the way, and probe did not make it. Move it elsewhere."
             )
-        shutil.rmtree(entry)
+        _remove_tree(entry)
     unfinished_mark(entry).unlink(missing_ok=True)
+
+
+def _remove_tree(folder: Path) -> None:
+    if sys.platform == "win32":  # It refuses to delete read-only files, such as git's objects.
+        for path in folder.rglob("*"):
+            if not os.access(path, os.W_OK):
+                path.chmod(stat.S_IWRITE)
+    shutil.rmtree(folder)

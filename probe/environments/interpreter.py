@@ -14,6 +14,7 @@ TIME_LIMIT = 120.0
 
 _PRINT_SEARCH_PATHS = "import sys; print('\\0'.join(['sys.path'] + sys.path + ['']))"
 _COMPILED_STACK = ("sklearn", "numpy", "scipy")
+_CONDA_FOLDERS = ("", "Library/mingw-w64/bin", "Library/usr/bin", "Library/bin", "Scripts")
 
 
 @dataclass(frozen=True)
@@ -42,10 +43,14 @@ class Environment:
             return variables
         for name in ("PYTHONHOME", "VIRTUAL_ENV", "__PYVENV_LAUNCHER__"):
             variables.pop(name, None)
+        # Jupyter sets this for the commands that it starts, to a module that only it may have.
+        if variables.get("MPLBACKEND", "").startswith("module://"):
+            variables["MPLBACKEND"] = "agg"
         folder = self.python.parent
         if (folder.parent / "pyvenv.cfg").exists():
             variables["VIRTUAL_ENV"] = str(folder.parent)
-        variables["PATH"] = os.pathsep.join([str(folder), *os.get_exec_path()])
+        search = [folder, *_conda_folders(self.python), *os.get_exec_path()]
+        variables["PATH"] = os.pathsep.join(map(str, search))
         if inherited := variables.pop("PYTHONPATH", ""):
             entries = inherited.split(os.pathsep)
             variables["PYTHONPATH"] = os.pathsep.join(e for e in entries if not self._leaks(e))
@@ -90,6 +95,22 @@ class Environment:
         if done.returncode:
             raise ProbeError(_cause(done.stderr) or describe_exit(done.returncode))
         return done.stdout
+
+
+def _conda_folders(python: Path) -> list[Path]:
+    """What `conda activate` adds to PATH on Windows, where NumPy's DLLs are found through it.
+
+    A virtual environment that was made from conda's Python needs that Python's folders.
+    """
+    home = python.parent
+    settings = home.parent / "pyvenv.cfg"
+    if settings.is_file() and (
+        base := re.search(r"^home *= *(.+)", settings.read_text("utf-8", "replace"), re.MULTILINE)
+    ):
+        home = Path(base[1].strip())
+    if not (home / "conda-meta").is_dir():  # Elsewhere than on Windows, `home` is its `bin`.
+        return []
+    return [home / name for name in _CONDA_FOLDERS]
 
 
 def _cause(errors: str) -> str:

@@ -3,17 +3,23 @@
 import contextlib
 import os
 import signal
-import subprocess
+import sys
 import tempfile
 import threading
 from collections.abc import Callable, Iterator, Sequence
-from functools import partial
 from pathlib import Path
 from typing import Any
 
 from probe.environments.interpreter import Environment
-from probe.environments.processes import POLL_SECONDS, cancellation
+from probe.environments.processes import Child, end_all, family_of, started, while_running
+from probe.environments.signals import signals_held
 from probe.errors import ProbeError
+from probe.remote.handover import Handover
+
+# Ctrl-C may have gone to our whole process group. A program that got it has left by then.
+_SECONDS_BEFORE_REPEATING_CTRL_C = 2
+# How long a program may put off a signal that would have ended it at once under plain Python.
+_SECONDS_OF_GRACE = 5
 
 
 def check_program(words: Sequence[str]) -> None:
@@ -25,58 +31,9 @@ def check_program(words: Sequence[str]) -> None:
     if not os.path.exists(words[0]):
         raise ProbeError(f"no script or notebook at {words[0]}")
     if words[0].lower().endswith(".ipynb"):
-        from probe.remote.notebook import read_cells
+        from probe.remote.cells import read_cells
 
-        try:
-            read_cells(words[0])
-        except ValueError as error:
-            raise ProbeError(str(error)) from None
-
-
-def _in_foreground() -> bool:
-    with contextlib.suppress(OSError, AttributeError), open("/dev/tty") as terminal:
-        return os.tcgetpgrp(terminal.fileno()) == os.getpgrp()
-    return os.name == "nt"
-
-
-@contextlib.contextmanager
-def _signals_passed_to(child: "subprocess.Popen[bytes]") -> Iterator[None]:
-    """The program decides what Ctrl-C means, and we stay to report what it had done."""
-    if threading.current_thread() is not threading.main_thread():
-        yield
-        return
-
-    def pass_on(number: int, frame: Any) -> None:
-        if number != signal.SIGINT:
-            child.send_signal(number)
-        elif not _in_foreground():  # A terminal has told the child already.
-            # Whoever signalled may have signalled the whole group: give the child time to leave.
-            timer = threading.Timer(2, child.send_signal, [number])
-            timer.daemon = True
-            timer.start()
-
-    previous = {
-        number: signal.signal(number, pass_on) for number in (signal.SIGINT, signal.SIGTERM)
-    }
-    try:
-        yield
-    finally:
-        for number, handler in previous.items():
-            signal.signal(number, handler)
-
-
-def _wait(child: "subprocess.Popen[bytes]") -> int:
-    """A thread gets no signals to pass on, so there it watches for cancellation instead."""
-    cancelled = cancellation.get()
-    while cancelled and child.poll() is None:
-        if cancelled.wait(POLL_SECONDS):
-            # A terminal has told the child already; otherwise ask first, then insist.
-            for stop in (partial(child.send_signal, signal.SIGINT), child.kill):
-                try:
-                    child.wait(2)
-                except subprocess.TimeoutExpired:
-                    stop()
-    return child.wait()
+        read_cells(words[0])
 
 
 @contextlib.contextmanager
@@ -91,14 +48,72 @@ def run_under(
     """Gives the exit status, and the file that the `observer` module handed over, if it did.
 
     `words` is `[PATH, ARGS...]` or `["-m", MODULE, ARGS...]`. The program inherits our streams.
+    It decides what a signal means, and we stay to report what it had done.
     """
     first_folder = os.getcwd() if words[0] == "-m" else os.path.dirname(os.path.realpath(words[0]))
     variables = environment.variables() | {"SPLIT_PROBE_USER_FOLDER": first_folder}
-    with tempfile.TemporaryDirectory(prefix="split-probe-") as folder:
+    with tempfile.TemporaryDirectory(prefix="split-probe-", ignore_cleanup_errors=True) as folder:
         result = Path(folder, "result")
+        handover = Handover(str(result))
+        handover.prepare()
         command = environment.command(observer, str(result), *words)
-        child = subprocess.Popen(command, env=variables, close_fds=False, **streams)
-        with child, _signals_passed_to(child):
+        with (
+            signals_held() as signals,
+            started(command, variables=variables, foreground=True, **streams) as child,
+        ):
             meanwhile()
-            code = _wait(child)
-        yield code if code >= 0 else 128 - code, result if result.exists() else None
+            _attend(child, signals, handover)
+        if signals:
+            _silence_closed_terminal()
+        status = child.returncode if child.returncode >= 0 else 128 - child.returncode
+        if failure := handover.failure():
+            raise ProbeError(
+                f"the program ended with status {status}, but its recording could not be written "
+                f"to {tempfile.gettempdir()}: {failure}. TMPDIR chooses that folder."
+            )
+        yield status, result if result.exists() else None
+
+
+def _attend(child: Child, signals: list[int], handover: Handover) -> None:
+    """Wait for the program, and pass on each signal that is added to `signals` meanwhile."""
+    # Of programs that run side by side, none has the keyboard or shows what it is waiting for.
+    unattended = threading.current_thread() is not threading.main_thread()
+    family = []
+    passed_on = 0
+    repeat_ctrl_c_at = give_up_at = float("inf")
+    for now in while_running(child):
+        for number in signals[passed_on:]:
+            passed_on += 1
+            if number != signal.SIGINT:
+                family += family_of(child)
+                child.send_signal(number)
+            elif not _terminal_sends_ctrl_c():
+                repeat_ctrl_c_at = min(repeat_ctrl_c_at, now + _SECONDS_BEFORE_REPEATING_CTRL_C)
+        if now >= repeat_ctrl_c_at:
+            repeat_ctrl_c_at = float("inf")
+            child.send_signal(signal.SIGINT)
+        if handover.signal_is_waiting() or (unattended and signals):
+            give_up_at = min(give_up_at, now + _SECONDS_OF_GRACE)
+            if now >= give_up_at:
+                family += family_of(child)
+                child.kill()
+    if family:
+        end_all(family)
+
+
+def _terminal_sends_ctrl_c() -> bool:
+    """Whether a Ctrl-C that reached us has reached the program too."""
+    if sys.platform == "win32":
+        return True  # A console tells every process that is attached to it.
+    with contextlib.suppress(OSError), open("/dev/tty") as terminal:
+        return os.tcgetpgrp(terminal.fileno()) == os.getpgrp()
+    return False
+
+
+def _silence_closed_terminal() -> None:
+    """Printing to a closed terminal fails, and must not keep the report's files from being made."""
+    for descriptor in (1, 2):
+        try:
+            os.write(descriptor, b"")
+        except OSError:
+            os.dup2(os.open(os.devnull, os.O_WRONLY), descriptor)

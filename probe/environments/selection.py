@@ -109,18 +109,21 @@ def run_each(
 
 
 def _in_threads(attempt: Callable[[Choice], Value], choices: Sequence[Choice]) -> list[Value]:
-    import threading
-    from concurrent.futures import ThreadPoolExecutor
+    import contextvars
+    import signal
+    from concurrent.futures import ThreadPoolExecutor, wait
 
-    from probe.environments.processes import cancellation, termination_interrupts
+    from probe.environments.processes import POLL_SECONDS
+    from probe.environments.signals import signals_held, stop_if_signalled
 
-    cancelled = threading.Event()
     # More threads than cores, so that one release downloads while others compute.
     workers = min((os.cpu_count() or 1) + 2, 16)
-    pool = ThreadPoolExecutor(workers, initializer=cancellation.set, initargs=(cancelled,))
-    try:
-        with termination_interrupts():
-            return list(pool.map(attempt, choices))
-    finally:
-        cancelled.set()
+    with signals_held() as signals, ThreadPoolExecutor(workers) as pool:
+        futures = [pool.submit(contextvars.copy_context().run, attempt, c) for c in choices]
+        # In short waits, since Windows delivers no Ctrl-C to a thread that waits for a lock.
+        while wait(futures, POLL_SECONDS).not_done and not signals:
+            if any(future.done() and future.exception() for future in futures):
+                signals.append(signal.SIGINT)  # One program was interrupted: stop the others.
         pool.shutdown(cancel_futures=True)
+        stop_if_signalled()
+        return [future.result() for future in futures]

@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from probe.environments.interpreter import Environment
-from probe.environments.processes import describe_exit, run_process, termination_interrupts
+from probe.environments.processes import Child, describe_exit, run_process, started
 from probe.errors import ProbeError
 
 _KERNEL = Path(__file__).parent.parent / "remote" / "kernel.py"
@@ -40,7 +40,6 @@ class Workbench(contextlib.ExitStack):
 
     @cached_property
     def folder(self) -> Path:
-        self.enter_context(termination_interrupts())  # So that `kill` leaves nothing behind.
         scratch = tempfile.TemporaryDirectory(prefix="probe-guide-", ignore_cleanup_errors=True)
         return Path(self.enter_context(scratch))
 
@@ -62,7 +61,7 @@ class Workbench(contextlib.ExitStack):
         kernel = self._kernel
         assert kernel.stdin and kernel.stdout
         request = {"code": code, "file": file, "holds": holds, "alone": alone}
-        with contextlib.suppress(BrokenPipeError):
+        with contextlib.suppress(OSError):  # It has ended, which is reported below.
             kernel.stdin.write(f"{json.dumps(request)}\n".encode())
         # A start-up file of the reader's may have printed before the kernel took the pipe over.
         for line in kernel.stdout:
@@ -83,31 +82,30 @@ class Workbench(contextlib.ExitStack):
         }
 
     @cached_property
-    def _kernel(self) -> "subprocess.Popen[bytes]":
+    def _kernel(self) -> Child:
         command = [str(self.environment.python), str(_KERNEL)]
         if not self.environment.is_own:
             # A copy lends it `import probe` without the packages that are installed beside ours.
             lent = self.folder / "lent"
             shutil.copytree(_PACKAGE, lent / "probe", ignore=shutil.ignore_patterns("__pycache__"))
             command.append(str(lent))
-        kernel = subprocess.Popen(
+        starting = started(
             command,
             bufsize=0,
-            cwd=self.folder,
-            env=self._variables(self.environment.variables()),
+            folder=self.folder,
+            variables=self._variables(self.environment.variables()),
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=subprocess.DEVNULL,
         )
-        self.enter_context(kernel)
+        kernel = self.enter_context(starting)
         self.callback(_finish, kernel)
         return kernel
 
 
-def _finish(kernel: "subprocess.Popen[bytes]") -> None:
+def _finish(kernel: Child) -> None:
     """Let it end by itself if it is idle, since it then stops its own workers."""
     assert kernel.stdin
     kernel.stdin.close()
     with contextlib.suppress(subprocess.TimeoutExpired):
         kernel.wait(_SECONDS_TO_FINISH)
-    kernel.kill()

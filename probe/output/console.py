@@ -1,19 +1,22 @@
 """The one way to make a rich console, and to put text on it that is safe to paste."""
 
-import io
 import sys
 
 from rich.console import Console, ConsoleOptions, RenderableType, RenderResult
 from rich.text import Text
 
-from probe.output.text import printable
+from probe.output.text import printable, tolerate_encoding
+
+
+class _Console(Console):
+    def on_broken_pipe(self) -> None:
+        raise BrokenPipeError  # rich would exit with 1, which here means that a fault was found.
 
 
 def make_console(*, stderr: bool = False) -> Console:
     """A console that reads no markup in strings: style with `rich.text.Text` instead."""
-    if not stderr and isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(errors="replace")  # A legacy code page must not end a report.
-    return Console(stderr=stderr, markup=False, emoji=False, highlight=False)
+    tolerate_encoding(sys.stderr if stderr else sys.stdout)
+    return _Console(stderr=stderr, markup=False, emoji=False, highlight=False)
 
 
 def plain(text: str, style: str = "") -> Text:

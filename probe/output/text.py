@@ -1,10 +1,35 @@
 """Keeps users' text as text in a terminal and in Markdown."""
 
+import codecs
+import io
 import re
 import sys
 from collections.abc import Iterable
 
 COMMENT_LIMIT = 600  # Stack Overflow's, in characters.
+
+# What reports draw with, and its look-alike in ASCII. Each is as wide, so columns stay aligned.
+_LOOK_ALIKES = dict(
+    zip("─━│┃├└┌┐┘┤┬┴┼╭╮╰╯█▓▒░■□•·→←…", "--|||`+++|+++++++##+.#.*.><~", strict=True)
+)
+
+
+def _in_ascii(error: UnicodeError) -> tuple[str, int]:
+    assert isinstance(error, UnicodeEncodeError)
+    lacking = error.object[error.start : error.end]
+    return "".join(_LOOK_ALIKES.get(c) or ascii(c)[1:-1] for c in lacking), error.end
+
+
+codecs.register_error("split-probe", _in_ascii)
+
+
+def tolerate_encoding(stream: object) -> None:
+    """Have a stream spell in ASCII whatever its encoding lacks, rather than fail.
+
+    On Windows, output that is sent to a file or a pipe has a code page such as cp1252.
+    """
+    if isinstance(stream, io.TextIOWrapper):
+        stream.reconfigure(errors="split-probe")
 
 
 def printable(text: str, *, keep_lines: bool = False) -> str:

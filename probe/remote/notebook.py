@@ -1,65 +1,65 @@
-"""Runs a notebook's code cells through IPython, so that magics work."""
+"""Runs a notebook from top to bottom, as Jupyter's "Run All" would.
 
-import json
+The cells run in this process, through IPython, where the recorder or the tracer sees them.
+"""
+
+import asyncio
+import importlib.util
+import io
 import os
 import sys
-from typing import Any, List, Tuple
+from typing import Any, Optional
 
-from ..capture import frames
+from .cells import read_cells
 
-
-def read_cells(path: str) -> List[Tuple[int, str]]:
-    """The code cells, numbered among all cells from 1. Raises ValueError for anything else."""
-    with open(path, "rb") as file:
-        try:
-            cells = json.load(file)["cells"]
-            return [
-                (number, "".join(cell["source"]))
-                for number, cell in enumerate(cells, 1)
-                if cell["cell_type"] == "code"
-            ]
-        except (ValueError, KeyError, TypeError):
-            raise ValueError(f"{path} is not a Jupyter notebook of format 4") from None
+# About the time between two cells in Jupyter, during which the notebook's own tasks get to run.
+_SECONDS_BETWEEN_CELLS = 0.02
 
 
-def _make_shell() -> Any:
-    from IPython.core.interactiveshell import InteractiveShell
-    from traitlets.config import Config
-
-    class Shell(InteractiveShell):  # type: ignore[misc]
-        def enable_gui(self, gui: Any = None) -> None:
-            """There is no window to serve, but `%matplotlib inline` asks."""
-
-    config = Config()
-    config.HistoryManager.enabled = False
-    config.InteractiveShell.colors = "nocolor"
-    return Shell.instance(config=config)
-
-
-def run_notebook(path: str) -> int:
+def run_notebook(path: str) -> Optional[BaseException]:
+    """The exception that stopped the notebook, if one did. It has been shown already."""
     cells = read_cells(path)
-    os.environ.setdefault("MPLBACKEND", "agg")  # As in Jupyter, `plt.show()` must not block.
-    try:
-        shell = _make_shell()
-    except ImportError:
-        print(f"probe: a notebook needs IPython, which {sys.executable} lacks", file=sys.stderr)
-        return 2
+    if importlib.util.find_spec("IPython") is None:
+        print(
+            f"probe: a notebook needs IPython, which {sys.executable} lacks. Install it there, "
+            "or add `--with ipython` to --sklearn.",
+            file=sys.stderr,
+        )
+        raise SystemExit(2)
+    from .shell import make_shell
+
+    _accept_any_character()
+    shell = make_shell()
     os.chdir(os.path.dirname(os.path.abspath(path)))  # Where Jupyter starts its kernel.
     sys.path.insert(0, "")
-    name_code = shell.compile.cache
+    loop = asyncio.new_event_loop()
+    asyncio.set_event_loop(loop)
+    for cell in cells:
+        if "skip-execution" in cell.tags:
+            continue
+        # Jupyter runs every cell inside an event loop, which `asyncio.create_task` relies on.
+        error: Optional[BaseException] = loop.run_until_complete(shell.run_notebook_cell(cell))
+        if isinstance(error, KeyboardInterrupt):
+            return error
+        if error is not None and "raises-exception" not in cell.tags:
+            return error
+        if shell.exit_now:
+            break
+        if _has_unfinished_tasks(loop):
+            loop.run_until_complete(asyncio.sleep(_SECONDS_BETWEEN_CELLS))
+    return None
 
-    def name_and_remember(*args: Any, **kwargs: Any) -> Any:
-        filename = name_code(*args, **kwargs)
-        frames.source_names[filename] = frames.source_names[frames.NAMELESS]
-        return filename
 
-    shell.compile.cache = name_and_remember
-    for number, source in cells:
-        frames.source_names[frames.NAMELESS] = f"{os.path.basename(path)}, cell {number}"
-        outcome = shell.run_cell(source, store_history=True)
-        error = outcome.error_before_exec or outcome.error_in_exec
-        if isinstance(error, (SystemExit, KeyboardInterrupt)):
-            raise error
-        if error is not None:
-            return 1
-    return 0
+def _accept_any_character() -> None:
+    """Jupyter's output takes any text, so a cell must not fail on our stream's encoding."""
+    if isinstance(sys.stdout, io.TextIOWrapper) and hasattr(sys.stdout, "reconfigure"):
+        sys.stdout.reconfigure(errors="backslashreplace")
+    else:  # Python 3.6.
+        sys.stdout = io.TextIOWrapper(
+            sys.stdout.buffer, sys.stdout.encoding, "backslashreplace", line_buffering=True
+        )
+
+
+def _has_unfinished_tasks(loop: asyncio.AbstractEventLoop) -> bool:
+    owner: Any = asyncio if hasattr(asyncio, "all_tasks") else asyncio.Task  # Moved in Python 3.7.
+    return any(not task.done() for task in owner.all_tasks(loop))

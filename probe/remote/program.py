@@ -9,7 +9,7 @@ import signal
 import sys
 import types
 from importlib.machinery import SourceFileLoader
-from typing import List, Optional
+from typing import Callable, List, Optional
 
 from ..capture import frames
 
@@ -39,17 +39,20 @@ def _search_first(folder: str) -> None:
         sys.path.insert(0, folder)
 
 
-def _execute(words: List[str]) -> int:
+def _execute(words: List[str]) -> Optional[BaseException]:
+    """Raises what a script raises. A notebook shows its own exception, so that one is returned."""
     # A new module that stays: worker processes and exit handlers look the user's classes up in it.
     main = sys.modules["__main__"] = types.ModuleType("__main__")
-    vars(main).update(__builtins__=builtins, __annotations__={})
+    if sys.version_info < (3, 14):  # Later Pythons compute annotations, unless this hides them.
+        main.__annotations__ = {}
+    vars(main)["__builtins__"] = builtins
     run_as_main = runpy._run_module_as_main  # type: ignore[attr-defined]
     sys.argv = list(words)
     if words[0] == "-m":
         del sys.argv[1]
         _search_first(os.getcwd())
         run_as_main(words[1])
-        return 0
+        return None
     path = os.path.abspath(words[0]) if sys.version_info[:2] >= (3, 9) else words[0]
     if path.lower().endswith(".ipynb"):
         from .notebook import run_notebook
@@ -58,28 +61,38 @@ def _execute(words: List[str]) -> int:
     if pkgutil.get_importer(path) is not None:  # A folder or an archive with a `__main__.py`.
         sys.path.insert(0, path)
         run_as_main("__main__", alter_argv=False)
-        return 0
+        return None
     _search_first(os.path.dirname(os.path.realpath(path)))
     vars(main).update(__file__=path, __cached__=None, __loader__=SourceFileLoader("__main__", path))
     with open(path, "rb") as script:
         source = script.read()
     exec(compile(source, path, "exec", dont_inherit=True), vars(main))
-    return 0
+    return None
 
 
 _own_main = sys.modules["__main__"]  # Keeps the module that called us alive once it is replaced.
 
 
-def run_program(words: List[str]) -> int:
-    """Run `[PATH, ARGS...]` or `["-m", MODULE, ARGS...]`, print a traceback, return the status."""
+def run_program(words: List[str], on_crash: Callable[[str], None] = lambda name: None) -> int:
+    """Run `[PATH, ARGS...]` or `["-m", MODULE, ARGS...]`, print a traceback, return the status.
+
+    If an exception ends the program, `on_crash` gets the name of its type. The message could hold
+    the user's data.
+    """
     try:
-        return _execute(words)
+        ending = _execute(words)
     except SystemExit as stop:
-        if stop.code is None or isinstance(stop.code, int):
-            return stop.code or 0
-        print(stop.code, file=sys.stderr)
-        return 1
+        ending = stop
     except BaseException as error:
         hide_our_frames(error)
         sys.excepthook(type(error), error, error.__traceback__)
-        return 128 + signal.SIGINT if isinstance(error, KeyboardInterrupt) else 1
+        ending = error
+    if isinstance(ending, SystemExit):
+        if ending.code is None or isinstance(ending.code, int):
+            return ending.code or 0
+        print(ending.code, file=sys.stderr)
+        return 1
+    if ending is None:
+        return 0
+    on_crash(type(ending).__name__)
+    return 128 + signal.SIGINT if isinstance(ending, KeyboardInterrupt) else 1

@@ -175,7 +175,7 @@ def test_a_notebook_with_magics(cli, tmp_path):
     assert done.returncode == 1
     assert "shell" in done.stdout
     assert "never" not in done.stdout
-    assert "GridSearchCV at book.ipynb, cell 4:1: identical" in done.stderr
+    assert "GridSearchCV at book.ipynb In[3]:2: identical" in done.stderr
 
 
 @pytest.mark.parametrize(

@@ -11,6 +11,7 @@ import zipfile
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
+from platforms import WINDOWS
 
 
 def wheel(name, version, files, requires_python):
@@ -110,7 +111,7 @@ def index(cache, tmp_path_factory, monkeypatch):
 @pytest.fixture
 def bare(tmp_path):
     """A virtual environment with nothing in it."""
-    venv.create(tmp_path / "bare", symlinks=True)
+    venv.create(tmp_path / "bare", symlinks=not WINDOWS)
     return tmp_path / "bare"
 
 

@@ -81,6 +81,14 @@ def test_nothing_is_written_to_the_users_environment(bare, monkeypatch, evaluate
     assert not list(bare.rglob("*.pyc"))
 
 
+@pytest.mark.parametrize(
+    ("ours", "theirs"), [("module://matplotlib_inline.backend_inline", "agg"), ("svg", "svg")]
+)
+def test_jupyters_plotting_backend_stays_behind(bare, monkeypatch, ours, theirs):
+    monkeypatch.setenv("MPLBACKEND", ours)
+    assert from_path(bare).variables()["MPLBACKEND"] == theirs
+
+
 def test_a_scripts_own_python_commands_stay_in_the_environment(bare, evaluate):
     found = evaluate(from_path(bare), "import shutil; print(shutil.which('python'))")
     assert Path(found) == bare / "bin/python"

@@ -6,66 +6,84 @@ import threading
 
 import pytest
 from filelock import FileLock
+from platforms import OWN_CONSOLE, windows_lacks
 
-from probe.environments.processes import run_process
+from probe.environments.processes import run_process, started
 from probe.environments.selection import choose, run_each
 from probe.errors import ProbeError
 
 # The grandchild holds a lock while it lives, which a zombie that nobody reaps does not.
-PARENT = """
-import fcntl, os, sys, time
-lock = open(sys.argv[1], "w")
-fcntl.flock(lock, fcntl.LOCK_EX)
-if os.fork() == 0:
+GRANDCHILD = """
+import filelock, sys, time
+with filelock.FileLock(sys.argv[1] + ".lock"):
     open(sys.argv[1] + ".started", "w").close()
     time.sleep(600)
-print("forked")
+"""
+CHILD = f"""
+import os, subprocess, sys, time
+subprocess.Popen([sys.executable, "-c", {GRANDCHILD!r}, sys.argv[1]])
+while not os.path.exists(sys.argv[1] + ".started"):
+    time.sleep(0.01)
+print("started")
 time.sleep(float(sys.argv[2]))
 """
 
 
-def assert_grandchild_ends(lock):
-    with FileLock(lock, timeout=60):
+def assert_grandchild_ends(name):
+    assert name.with_suffix(".started").exists()
+    with FileLock(name.with_suffix(".lock"), timeout=60):
         pass
 
 
-def test_the_time_limit_ends_the_whole_tree(tmp_path):
-    command = [sys.executable, "-S", "-c", PARENT, str(tmp_path / "lock"), "600"]
-    with pytest.raises(ProbeError, match=r"time limit of 0\.5 s"):
-        run_process(command, variables=os.environ, timeout=0.5)
-    assert_grandchild_ends(tmp_path / "lock")
+def test_the_time_limit_is_kept():
+    with pytest.raises(ProbeError, match=r"time limit of 0\.2 s"):
+        run_process([sys.executable, "-c", "while True: 0"], variables=os.environ, timeout=0.2)
 
 
+def test_a_child_that_outlasts_its_block_ends_with_all_that_it_started(tmp_path, wait_for):
+    command = [sys.executable, "-c", CHILD, str(tmp_path / "worker"), "600"]
+    with started(command, variables=os.environ, foreground=True):
+        wait_for((tmp_path / "worker.started").exists)
+    assert_grandchild_ends(tmp_path / "worker")
+
+
+@windows_lacks("sessions, by which an ended child's workers could be found")
 def test_a_worker_left_behind_does_not_hold_up_the_answer(tmp_path):
-    command = [sys.executable, "-S", "-c", PARENT, str(tmp_path / "lock"), "0"]
-    assert run_process(command, variables=os.environ, timeout=60).stdout == "forked\n"
-    assert_grandchild_ends(tmp_path / "lock")
+    command = [sys.executable, "-c", CHILD, str(tmp_path / "worker"), "0"]
+    assert run_process(command, variables=os.environ, timeout=60).stdout == "started\n"
+    assert_grandchild_ends(tmp_path / "worker")
 
 
 @pytest.mark.parametrize(
-    ("number", "parallel"), [(signal.SIGINT, True), (signal.SIGTERM, True), (signal.SIGHUP, False)]
+    ("name", "parallel"),
+    [
+        ("SIGINT", True),
+        pytest.param("SIGTERM", True, marks=windows_lacks("SIGTERM that a process can handle")),
+        pytest.param("SIGHUP", False, marks=windows_lacks("SIGHUP")),
+    ],
 )
-def test_signals_end_every_tree(bare, tmp_path, wait_for, number, parallel):
+def test_signals_end_every_tree(bare, tmp_path, name, parallel):
     driver = f"""
-import os, signal, sys
+import glob, os, signal, sys, threading, time
 from probe.environments.processes import run_process
 from probe.environments.selection import choose, run_each
-signal.signal(signal.SIGINT, signal.default_int_handler)  # Background jobs start out ignoring it.
-signal.signal(signal.SIGHUP, signal.SIG_DFL)
+from probe.environments.signals import termination_interrupts
 def work(environment):
-    command = [sys.executable, "-c", {PARENT!r}, environment.python.name + ".lock", "600"]
+    command = [sys.executable, "-c", {CHILD!r}, str(environment.is_own), "600"]
     run_process(command, variables=os.environ, timeout=None)
-run_each(choose(sys.argv[1:]), work, parallel={parallel})
+def send():
+    while len(glob.glob("*.started")) < 1 + {parallel}:
+        time.sleep(0.01)
+    signal.raise_signal(signal.{name})
+threading.Thread(target=send, daemon=True).start()
+with termination_interrupts():
+    run_each(choose(sys.argv[1:]), work, parallel={parallel})
 """
-    names = ["python", "python3"]
-    command = [sys.executable, "-c", driver, *(bare / "bin" / name for name in names)]
-    started = names if parallel else names[:1]
-    with subprocess.Popen(command, cwd=tmp_path, stderr=subprocess.PIPE, text=True) as process:
-        wait_for(lambda: len(list(tmp_path.glob("*.started"))) == len(started))
-        process.send_signal(number)
-        assert "KeyboardInterrupt" in process.communicate(timeout=60)[1]
-    for name in started:
-        assert_grandchild_ends(tmp_path / f"{name}.lock")
+    command = [sys.executable, "-c", driver, sys.executable, bare]
+    done = subprocess.run(command, cwd=tmp_path, capture_output=True, timeout=120, **OWN_CONSOLE)
+    assert f"Interrupted: {signal.Signals[name]:d}" in done.stderr.decode()
+    for worker in ["True", "False"][: 1 + parallel]:
+        assert_grandchild_ends(tmp_path / worker)
 
 
 @pytest.mark.parametrize("parallel", [False, True])
