@@ -10,17 +10,14 @@ import argparse
 import os
 import statistics
 import subprocess
-import sysconfig
 import tempfile
 import time
-from pathlib import Path
 
-from timing import print_row, print_table_head
+from timing import PROBE, command, print_row, print_table_head, timed
 
 from probe.guide.blocks import Code
 from probe.guide.library import load_chapters
 
-PROBE = Path(sysconfig.get_path("scripts"), "probe")
 TARGET_SECONDS = 0.5
 
 
@@ -58,6 +55,9 @@ def main():
             print_row(
                 name, "yes" if experiments else "no", f"{opened:.2f} s", f"{finished:.2f} s{missed}"
             )
+    with tempfile.TemporaryDirectory() as site:
+        seconds, _ = timed(command(PROBE, "guide", "--html", site))
+    print(f"\nThe whole site, built once: {seconds:.0f} s")
 
 
 if __name__ == "__main__":

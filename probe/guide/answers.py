@@ -25,6 +25,8 @@ _NUMBER = (
 )
 _YES = ("yes", "y", "true", "yeah", "yep")
 _NO = ("no", "n", "false", "nope")
+_DOUBT = "or|maybe|perhaps|possibly|probably|otherwise|else|might|could|actually|but"
+_BEFORE_RESULT = r"(?:=|\b(?:so|makes|gives|equals)) ?(?=\d+(?: [a-z]+)?[.! ]*$)"
 
 
 class Grammar(NamedTuple):
@@ -46,19 +48,21 @@ GRAMMAR = Grammar(
         (r"^.{400,}", ""),  # No answer is this long, and it would slow the patterns below.
         (r"(?<=\w)\([^()]*\)", ""),  # A call's arguments: list(cv).
         (r"\b[a-z_]+=[\d.]+", ""),  # A setting that is quoted from the question: cv=4.
-        (r"\b\w+ inherits\b", ""),  # The heir is not the class that is being named.
+        # The subject of these verbs is what the reply is ruling out.
+        (r"\b\w+ (?:inherits|gets it|is wrong|(?:is|varies) less)\b", ""),
+        # All that comes before a closing result is working, unless it hedges or gives a reason.
+        (rf"^(?!.*\b(?:{_DOUBT}|because|since)\b).*{_BEFORE_RESULT}", ""),
         (r"\bv(?=\d)|\b(?:the|an?|no (?:idea|clue|doubt))\b", ""),
         ("/", " or "),
         (" +", " "),
-        # The working that leads to a number: 6 * 4 + 1, or 24 fits plus one.
+        # Working that stands elsewhere: 6 * 4 + 1, or 24 fits plus one.
         (rf"\b(?:{_NUMBER})(?:(?: [a-z]+)? ?(?:[+*x]|plus|times|minus) ?(?:{_NUMBER}))+\b", ""),
-        (rf"\b(?:of|at least|at most|over|under) (?:{_NUMBER})\b", ""),  # 90 of 120.
+        (rf"\b(?:of|including|at least|at most|over|under) (?:{_NUMBER})\b", ""),  # 90 of 120.
         (r"(?<=\d)x\b", ""),
     ],
     clause_end=r"[,;:=()!?]|\.(?= |$)| - |\b(?:because|since|so|as|which|when|if)\b",
-    denial=r"\b(?:not|never|neither|nor|than|instead of|except)\b",
-    second_guess=r"\b(?:or|maybe|perhaps|possibly|probably|otherwise|else|might|could)\b"
-    r"|^ *(?:and |also )?\S+(?: \S+)? *$",
+    denial=r"\b(?:not|non|never|neither|nor|than|instead of|except)\b",
+    second_guess=rf"\b(?:{_DOUBT})\b|^ *(?:and |also )?\S+(?: \S+)? *$",
 )
 
 

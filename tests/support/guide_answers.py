@@ -32,7 +32,7 @@ ANSWERS = {
     "4.2": (["list()", "list(cv)", "self.cv = list(cv)"], ["iter", "list or deque", "tuple(cv)"]),
     "4.3": (["90", "ninety weights", "90 of the 120"], ["120", "30", "90/120"]),
     "5.1": (["none", "0 fits", "no fits at all"], ["6", "no idea"]),
-    "5.2": (["Identical.", "they are the same"], ["different", "not identical"]),
+    "5.2": (["Identical.", "they are the same"], ["different", "not identical", "non-identical"]),
     "5.3": (["No", "No, there is nothing to compare"], ["yes", "yes or no", "no idea"]),
     "6.1": (["n", "no, they don't"], ["y", "yes, because no one resets it", "yes/no"]),
     "6.2": (["identical", "the verdict is `identical`"], ["different", "identical or different"]),
@@ -45,7 +45,7 @@ ANSWERS = {
     "7.3": (["np.argsort", 'numpy.argsort(x, kind="stable")'], ["np.sort", "sort/argsort"]),
     "8.1": (
         ["holdout", "the holdout score", "The hold-out varies more than one fold"],
-        ["fold", "the score of one fold", "the holdout or the fold"],
+        ["fold", "the score of one fold", "the holdout or the fold", "holdout varies less"],
     ),
     "8.2": (["YES", "yes, far above"], ["no", "not sure"]),
     "8.3": (["455", "455 rows", "all 455", "all of them"], ["364", "364 or 455", "569"]),

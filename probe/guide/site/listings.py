@@ -17,7 +17,7 @@ _ADDRESS = re.compile(r"(https://github\.com/[\w./#-]*\w)")
 # Line numbers and the marks of a diff or a tree are part of the margin that a line wraps under.
 _MARGIN = re.compile(r"(?:[ \d+|│├└─-]* (?= )|[-+] )? *")
 _GAP_BETWEEN_COLUMNS = re.compile(r"[^\s\d] {2,}\S|\S +\S+ {2,}\d")
-_GOOD_PLACE_TO_BREAK = re.compile(r"[(/]|\.(?![\d .])")
+_GOOD_PLACE_TO_BREAK = re.compile(r"\(|\.(?![\d .])")
 _CONSOLE = Console(file=io.StringIO())
 
 
