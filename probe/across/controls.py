@@ -1,4 +1,4 @@
-"""Says whether folds changed between environments, and blames nothing without a control."""
+"""Says whether a result changed between environments, and blames nothing without a control."""
 
 import functools
 import itertools
@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 
 from packaging.requirements import Requirement
 
+from probe.across.results import ENDING, TOLERANCE, Kind, Part, differing
 from probe.across.trials import Trial
 from probe.environments.releases import full_version, is_exact
 from probe.environments.selection import Choice
@@ -14,84 +15,115 @@ from probe.environments.selection import Choice
 SKLEARN, NUMPY, INSEPARABLE = "scikit-learn", "NumPy", "could not separate"
 
 RunControl = Callable[[Choice], Trial]
+_Blame = tuple[str | None, str]
 
 
 @dataclass(frozen=True)
 class Change:
     before: Trial
     after: Trial
-    titles: list[str]
-    """The runs whose folds changed, all for this cause."""
+    parts: list[Part]
+    """What changed, all for this cause."""
     cause: str | None
-    """None if no control showed that the folds repeat, so that they may differ by chance."""
+    """None if no control showed that the result repeats, so that it may differ by chance."""
     grounds: str
+
+    @property
+    def titles(self) -> list[str]:
+        return list(dict.fromkeys(part.run for part in self.parts if part.run))
 
 
 @dataclass
 class Comparison:
-    compared: list[Trial]
-    unrepeatable: set[str] = field(default_factory=set)
-    """The titles of runs that gave other folds the second time in one environment."""
+    """Compares trials, and remembers which parts of the result have failed to repeat."""
+
+    tolerance: float = TOLERANCE
+    compared: list[Trial] = field(default_factory=list)
+    unrepeatable: dict[Part, str] = field(default_factory=dict)
+    """Each with the label of the environment in which a second run gave something else."""
     changes: list[Change] = field(default_factory=list)
 
-    def differing(self, first: Trial, second: Trial) -> list[str]:
-        ours, theirs = first.folds(self.unrepeatable), second.folds(self.unrepeatable)
-        return [title for title in ours | theirs if ours.get(title) != theirs.get(title)]
+    def differing(self, first: Trial, second: Trial) -> list[Part]:
+        return [p for p in differing(first, second, self.tolerance) if p not in self.unrepeatable]
+
+    def note_repeat(self, trial: Trial, again: Trial) -> None:
+        for part in () if again.problem else self.differing(trial, again):
+            self.unrepeatable.setdefault(part, trial.label)
+            if part.kind is Kind.FOLDS:  # On other folds, scores can agree only by chance.
+                self.unrepeatable.setdefault(Part(Kind.SCORES, part.run), trial.label)
 
 
-def compare(trials: Sequence[Trial], run_control: RunControl | None) -> Comparison:
-    """Compare each complete trial with the one before. Controls run only where folds differ."""
-    comparison = Comparison([trial for trial in trials if not trial.problem])
+def compare(
+    trials: Sequence[Trial], run_control: RunControl | None, comparison: Comparison | None = None
+) -> Comparison:
+    """Compare each usable trial with the one before. Controls run only where results differ."""
+    comparison = comparison or Comparison()
+    comparison.compared = [trial for trial in trials if not trial.problem]
     pairs = list(itertools.pairwise(comparison.compared))
     if run_control is None:
         for pair in pairs:
-            if titles := comparison.differing(*pair):
-                comparison.changes.append(Change(*pair, titles, None, "Controls were turned off."))
+            if parts := comparison.differing(*pair):
+                comparison.changes.append(Change(*pair, parts, None, "Controls were turned off."))
         return comparison
 
     control = functools.cache(run_control)
     for pair in pairs:
         for trial in pair:
-            if comparison.differing(*pair) and not control(trial.choice).problem:
-                comparison.unrepeatable.update(comparison.differing(trial, control(trial.choice)))
+            if comparison.differing(*pair):
+                comparison.note_repeat(trial, control(trial.choice))
+    differ = functools.cache(lambda first, second: set(comparison.differing(first, second)))
     for before, after in pairs:
-        titles_by_reason: dict[tuple[str | None, str], list[str]] = {}
-        for title in comparison.differing(before, after):
-            titles_by_reason.setdefault(_blame(title, before, after, control), []).append(title)
-        for reason, titles in titles_by_reason.items():
-            comparison.changes.append(Change(before, after, titles, *reason))
+        parts_by_blame: dict[_Blame, list[Part]] = {}
+        for part in comparison.differing(before, after):
+            blame = _blame(part, before, after, control, differ)
+            parts_by_blame.setdefault(blame, []).append(part)
+        for blame, parts in parts_by_blame.items():
+            comparison.changes.append(Change(before, after, parts, *blame))
     return comparison
 
 
-def _blame(title: str, before: Trial, after: Trial, control: RunControl) -> tuple[str | None, str]:
+def _blame(
+    part: Part,
+    before: Trial,
+    after: Trial,
+    control: RunControl,
+    differ: Callable[[Trial, Trial], set[Part]],
+) -> _Blame:
     for trial in (before, after):
-        if problem := control(trial.choice).problem:
-            return None, f"On a second run in {trial.choice.label}, {problem}."
-    numpy = before.versions["numpy"]
-    if numpy == after.versions["numpy"]:
+        again = control(trial.choice)
+        if _cannot_show(part, again, trial) or again.ending != trial.ending:
+            return None, f"On a second run in {trial.label}, {again.gap or 'it finished'}."
+    numpy = before.versions.get("numpy")
+    if numpy and numpy == after.versions.get("numpy"):
         return _with_same_numpy(before, after, f"Both have NumPy {numpy}.")
 
     failures = []
-    for side, other, choice in _crossings(before, after):
+    for side, other, choice in _crossings(before, after, control):
         crossed = control(choice)
-        if crossed.problem:
+        if _cannot_show(part, crossed, side) or crossed.ending not in (side.ending, other.ending):
             failures.append(f"{choice.label} {'did not install' if crossed.error else 'failed'}")
-            continue
-        folds = crossed.folds().get(title)
-        if folds == other.folds().get(title):
-            grounds = f"{choice.label} gives the folds of {other.choice.label}."
+        elif part not in differ(crossed, other):
+            grounds = f"{choice.label} gives the result of {other.label}."
             return NUMPY, grounds + _python_caveat(crossed, side)
-        if folds == side.folds().get(title):
-            grounds = f"{choice.label} still gives the folds of {side.choice.label}."
+        elif part not in differ(crossed, side):
+            grounds = f"{choice.label} still gives the result of {side.label}."
             return _with_same_numpy(other, crossed, grounds)
-        return INSEPARABLE, f"{choice.label} gives the folds of neither, so both may matter."
+        else:
+            return INSEPARABLE, f"{choice.label} gives the result of neither, so both may matter."
     reason = ", and ".join(failures) or "neither scikit-learn is a published release"
     return INSEPARABLE, f"NumPy differs too. There is no control: {reason}."
 
 
+def _cannot_show(part: Part, control: Trial, original: Trial) -> bool:
+    """A part that a control has no evidence of would otherwise look unchanged in it."""
+    if control.problem or part.run in control.unknown_runs:
+        return True
+    return part != ENDING and control.ending != original.ending
+
+
 def _with_same_numpy(first: Trial, second: Trial, grounds: str) -> tuple[str, str]:
-    sklearn = first.versions["sklearn"]
-    if sklearn == second.versions["sklearn"]:
+    sklearn = first.versions.get("sklearn")
+    if sklearn == second.versions.get("sklearn"):
         return INSEPARABLE, f"{grounds} Both have scikit-learn {sklearn}: something else differs."
     return SKLEARN, grounds + _python_caveat(first, second)
 
@@ -101,10 +133,14 @@ def _python_caveat(*trials: Trial) -> str:
     return "" if first == second else f" Python was not held fixed ({first} and {second})."
 
 
-def _crossings(before: Trial, after: Trial) -> Iterator[tuple[Trial, Trial, Choice]]:
+def _crossings(
+    before: Trial, after: Trial, control: RunControl
+) -> Iterator[tuple[Trial, Trial, Choice]]:
     """Each side's release with the other's NumPy. The newer is likelier to accept it."""
     for side, other in ((after, before), (before, after)):
-        release, numpy = full_version(side.versions["sklearn"]), other.versions["numpy"]
+        release = full_version(side.versions.get("sklearn", ""))
+        # A program can fail before it imports NumPy, but a control always imports it.
+        numpy = control(other.choice).versions["numpy"]
         if is_exact(release):
             kept = (p for p in side.choice.extra_packages if Requirement(p).name.lower() != "numpy")
             label = f"{release} with NumPy {numpy}"

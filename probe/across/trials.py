@@ -1,17 +1,39 @@
 """One run of a user's program in one of several environments."""
 
-from collections.abc import Collection, Sequence
-from dataclasses import dataclass
-from typing import Any
+import contextlib
+import json
+import tempfile
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import IO, Any, NamedTuple
+
+from packaging.version import Version
 
 from probe.analysis.evidence import Evidence
+from probe.analysis.runs import Run
 from probe.environments.interpreter import Environment
-from probe.environments.recorded import record_program
-from probe.environments.selection import Choice
+from probe.environments.programs import run_under
+from probe.environments.selection import Choice, run_each
 from probe.environments.signals import STOP_SIGNALS, Interrupted
+from probe.remote.trial import EXCEPTION_SUFFIX
+from probe.storage.reading import read_log
 
-Folds = dict[str, list[str | None]]
-"""For each place in the program that splits rows, the fingerprints of its runs."""
+FINISHED = "finished"
+
+
+class Failure(NamedTuple):
+    """The exception that ended a program."""
+
+    type: str
+    location: str | None
+    message: str  # It can quote the user's data, so only a terminal shows it.
+    raised_in: str = ""  # The name of the innermost function.
+    missing_module: str | None = None
+
+
+def title_of(run: Run) -> str:
+    return f"{run.name} at {run.location}" if run.location else run.name
 
 
 @dataclass(frozen=True, eq=False)
@@ -21,38 +43,132 @@ class Trial:
     evidence: Evidence | None = None
     error: str | None = None
     """Why the program could not be started."""
+    failure: Failure | None = None
+    printed: Sequence[str] | None = None
+    """The lines of its standard output, if they are to be compared too."""
+    last_words: str = ""
+    """The last line of its standard error, if that was hidden."""
+
+    @property
+    def label(self) -> str:
+        return self.choice.label
 
     @property
     def versions(self) -> dict[str, str]:
-        if self.evidence:
-            return self.evidence.environment
-        return {"sklearn": self.choice.release} if self.choice.release else {}
+        asked_for = {"sklearn": self.choice.release} if self.choice.release else {}
+        found = self.evidence.environment if self.evidence else {}
+        return asked_for | {name: v for name, v in found.items() if v[:1].isdigit()}
+
+    @property
+    def age(self) -> tuple[bool, Version]:
+        """Sorts the oldest release first, and an environment that never said its version last."""
+        version = self.versions.get("sklearn")
+        return not version, Version(version or "0")
+
+    @cached_property
+    def runs(self) -> dict[str, list[Run]]:
+        """By the place in the program that made them."""
+        runs: dict[str, list[Run]] = {}
+        for run in self.evidence.runs if self.evidence else ():
+            runs.setdefault(title_of(run), []).append(run)
+        return runs
+
+    @property
+    def ending(self) -> str:
+        """Leaves out an exception's message, because releases often only reword it."""
+        if self.failure:
+            where = f" at {self.failure.location}" if self.failure.location else ""
+            return f"raised {self.failure.type}{where}"
+        return f"exited with status {self.status}" if self.status else FINISHED
 
     @property
     def problem(self) -> str | None:
-        """Why its folds cannot be compared, if they cannot."""
+        """Why it says nothing about its release of scikit-learn, if so."""
         if self.error:
             return self.error
-        if self.status:
-            return f"the program failed with status {self.status}"
         if self.evidence is None:
-            return "the program ended without handing over a recording"
-        if not self.evidence.runs:
-            return "nothing was recorded"
-        return next((f"{r.title}: {r.problem}" for r in self.evidence.runs if r.problem), None)
+            return f"the program ended (status {self.status}) without handing over a recording"
+        if self.failure is None:
+            return None
+        package = (self.failure.missing_module or "sklearn").partition(".")[0]
+        if package != "sklearn":
+            advice = ": add its package with --with" if self.choice.release else ""
+            return f"the program imports {package}, which is not installed there{advice}"
+        if self.failure.type in ("SyntaxError", "IndentationError"):
+            return f"Python {self.versions['python']} cannot parse the program"
+        return None
 
-    def folds(self, leaving_out: Collection[str] = ()) -> Folds:
-        folds: Folds = {}
-        for run in self.evidence.runs if self.evidence else ():
-            if run.title not in leaving_out:
-                folds.setdefault(run.title, []).append(run.fingerprint)
-        return folds
+    @property
+    def gap(self) -> str | None:
+        """Why an equal result would not show that its folds and scores are the same."""
+        if self.problem:
+            return self.problem
+        if self.ending != FINISHED:
+            return f"the program {self.ending}"
+        if not self.runs:
+            return "nothing was recorded"
+        return next((f"{title}: its verdict is unknown" for title in self.unknown_runs), None)
+
+    @cached_property
+    def unknown_runs(self) -> list[str]:
+        return [t for t, runs in self.runs.items() if any(r.verdict == "unknown" for r in runs)]
+
+
+def stop_if_interrupted(status: int) -> None:
+    if status - 128 in STOP_SIGNALS:
+        raise Interrupted(status - 128)  # It means the whole command, not one release.
 
 
 def run_trial(
-    environment: Environment, choice: Choice, words: Sequence[str], **streams: Any
+    environment: Environment,
+    choice: Choice,
+    words: Sequence[str],
+    observer: str = "remote.trial",
+    **streams: Any,
 ) -> Trial:
-    recorded = record_program(environment, words, **streams)
-    if recorded.status - 128 in STOP_SIGNALS:
-        raise Interrupted(recorded.status - 128)  # It means the whole command, not one release.
-    return Trial(choice, recorded.status, Evidence(recorded.log) if recorded.log else None)
+    with run_under(observer, environment, words, **streams) as (status, result):
+        stop_if_interrupted(status)
+        if result is None:
+            return Trial(choice, status)
+        file = result.with_name(result.name + EXCEPTION_SUFFIX)
+        failure = Failure(**json.loads(file.read_bytes())) if status and file.exists() else None
+        return Trial(choice, status, Evidence(read_log(result)), failure=failure)
+
+
+@contextlib.contextmanager
+def hidden_streams(request: object) -> Iterator[dict[str, Any]]:
+    """Files for a child's three streams. It reads `request` as JSON, and then finds no input."""
+    with contextlib.ExitStack() as stack:
+        names = ("stdin", "stdout", "stderr")
+        files = {name: stack.enter_context(tempfile.TemporaryFile()) for name in names}
+        if request is not None:
+            files["stdin"].write(json.dumps(request).encode())
+            files["stdin"].seek(0)
+        yield files
+
+
+def lines_in(file: IO[bytes]) -> list[str]:
+    file.seek(0)
+    return file.read().decode(errors="replace").splitlines()
+
+
+def run_hidden(
+    choice: Choice,
+    words: Sequence[str],
+    announce: Callable[[str], None],
+    edits: Mapping[str, str] | None = None,
+) -> Trial:
+    """Run with no input, and keep what it prints. With `edits`, even none, it is a rerun.
+
+    `edits` maps the paths of scikit-learn's modules to the source to load in their place.
+    """
+    observer = "remote.trial" if edits is None else "remote.rerun"
+
+    def work(environment: Environment) -> Trial:
+        with hidden_streams(edits) as streams:
+            trial = run_trial(environment, choice, words, observer, **streams)
+            last_words = "".join(lines_in(streams["stderr"])[-1:])[:300]
+            return replace(trial, printed=lines_in(streams["stdout"]), last_words=last_words)
+
+    (outcome,) = run_each([choice], work, parallel=False, announce=announce)
+    return outcome.value or Trial(choice, error=outcome.error)

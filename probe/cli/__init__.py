@@ -19,6 +19,7 @@ COMMANDS = {
     "run": "run a script, module or notebook and report which rows it used",
     "show": "report on a saved recording",
     "diff": "compare the folds of two saved recordings",
+    "why": "find the release and the code that changed a program's result",
     "source": "show a definition from the installed source",
     "trace": "show the calls that a search makes",
     "history": "show how a definition changed between releases",

@@ -1,4 +1,4 @@
-"""`probe run` in several environments: one table, and whether the folds changed between them."""
+"""`probe run` in several environments: one table, and whether the result changed between them."""
 
 import argparse
 import functools
@@ -11,11 +11,9 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from packaging.version import Version
-
 from probe.across.controls import Comparison, compare
-from probe.across.table import print_across, trial_result
-from probe.across.trials import Trial, run_trial
+from probe.across.trials import Trial, run_hidden, run_trial
+from probe.across.views.table import print_across, trial_result
 from probe.cli.reporting import check_destinations, status_of, write_files
 from probe.cli.status import Status
 from probe.environments.interpreter import Environment
@@ -61,17 +59,8 @@ def _run_all(choices: Sequence[Choice], words: list[str], args: argparse.Namespa
 
 
 def _run_control(words: list[str], choice: Choice) -> Trial:
-    _say(f"the folds differ; running it in {choice.label} as a control")
-    quiet: dict[str, Any] = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.DEVNULL)
-    work = functools.partial(run_trial, choice=choice, words=words, **quiet)
-    (outcome,) = run_each([choice], work, parallel=False, announce=_say)
-    return outcome.value or Trial(choice, error=outcome.error)
-
-
-def _age(trial: Trial) -> tuple[bool, Version]:
-    """Oldest release first; an environment that never said its version goes last."""
-    version = trial.versions.get("sklearn")
-    return not version, Version(version or "0")
+    _say(f"the results differ; running it in {choice.label} as a control")
+    return run_hidden(choice, words, _say, edits={})
 
 
 def _files_for(choices: Sequence[Choice], args: argparse.Namespace) -> dict[Choice, dict[str, Any]]:
@@ -96,7 +85,7 @@ def _status(trials: Sequence[Trial], comparison: Comparison, args: argparse.Name
         return Status.FOUND
     if any(trial.error for trial in trials):
         return Status.UNUSABLE
-    unsure = Status.NO_VERDICT in statuses or any(trial.problem for trial in trials)
+    unsure = Status.NO_VERDICT in statuses or any(trial.gap for trial in trials)
     return Status.NO_VERDICT if unsure else Status.FINE
 
 
@@ -105,7 +94,7 @@ def run_across(choices: Sequence[Choice], words: list[str], args: argparse.Names
     names = (name for by_option in files.values() for name in by_option.values())
     check_destinations([args.json, *names], words[0])
 
-    trials = sorted(_run_all(choices, words, args), key=_age)
+    trials = sorted(_run_all(choices, words, args), key=lambda trial: trial.age)
     run_control = None if args.no_controls else functools.partial(_run_control, words)
     comparison = compare(trials, run_control)
 

@@ -94,5 +94,6 @@ def run_program(words: List[str], on_crash: Callable[[str], None] = lambda name:
         return 1
     if ending is None:
         return 0
+    sys.last_value = ending  # As Python itself does, for whatever runs at exit.
     on_crash(type(ending).__name__)
     return 128 + signal.SIGINT if isinstance(ending, KeyboardInterrupt) else 1

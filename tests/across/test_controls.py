@@ -1,6 +1,7 @@
 """The reasoning about controls, on real recordings that carry the versions under test."""
 
 import functools
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -9,7 +10,8 @@ from sklearn.model_selection import KFold, cross_val_score
 
 import probe
 from probe.across.controls import compare
-from probe.across.trials import Trial
+from probe.across.results import kinds_of
+from probe.across.trials import Failure, Trial
 from probe.environments.selection import Choice
 
 OLD_NUMPY, NEW_NUMPY = "1.24.4", "1.26.4"
@@ -44,7 +46,7 @@ def pair():
 
 def test_equal_folds_need_no_control():
     comparison, asked = conclude([trial("1.3.2", 1, OLD_NUMPY), trial("1.4.0", 1, NEW_NUMPY)])
-    assert (comparison.changes, comparison.unrepeatable, asked) == ([], set(), [])
+    assert (comparison.changes, comparison.unrepeatable, asked) == ([], {}, [])
 
 
 @pytest.mark.parametrize(
@@ -84,14 +86,14 @@ def test_with_one_numpy_no_crossing_is_needed(pair, sklearn, cause):
 @pytest.mark.parametrize("again", [("1.3.2", 9, OLD_NUMPY), ("1.4.0", 9, NEW_NUMPY)])
 def test_chance_on_either_side_is_not_a_change(pair, again):
     comparison, _ = conclude(pair, [trial(*again)])
-    assert (comparison.changes, len(comparison.unrepeatable)) == ([], 1)
+    assert (comparison.changes, kinds_of(comparison.unrepeatable)) == ([], ["folds", "scores"])
 
 
 def test_an_unseeded_run_does_not_hide_a_change_in_a_seeded_one():
     trials = [trial("1.3.2", 1, OLD_NUMPY), trial("1.4.0", 2, OLD_NUMPY, other_seed=5)]
     comparison, _ = conclude(trials, [trial("1.3.2", 1, OLD_NUMPY, other_seed=6)])
     assert [change.cause for change in comparison.changes] == ["scikit-learn"]
-    assert len(comparison.unrepeatable) == 1
+    assert len({part.run for part in comparison.unrepeatable}) == 1
 
 
 def test_nothing_is_blamed_if_the_second_run_fails(pair):
@@ -99,6 +101,31 @@ def test_nothing_is_blamed_if_the_second_run_fails(pair):
     assert [change.cause for change in comparison.changes] == [None]
 
 
-def test_a_failed_run_is_not_compared(pair):
-    comparison, _ = conclude([pair[0], Trial(pair[1].choice, 1, pair[1].evidence)])
-    assert (comparison.compared, comparison.changes) == (pair[:1], [])
+def failing(trial, *failure, **more):
+    return replace(trial, status=1, failure=Failure(*failure, **more))
+
+
+def test_of_a_failed_run_only_the_exception_is_compared(pair):
+    after = failing(trial("1.4.0", 2, OLD_NUMPY), "TypeError", "script.py:3", "unexpected keyword")
+    (change,) = conclude([pair[0], after])[0].changes
+    assert (kinds_of(change.parts), change.cause) == (["exception"], "scikit-learn")
+
+
+def test_a_failure_that_does_not_repeat_is_no_change(pair):
+    after = failing(pair[1], "OSError", "script.py:3", "no connection")
+    comparison, _ = conclude([pair[0], after], [pair[1]])
+    assert (comparison.changes, kinds_of(comparison.unrepeatable)) == ([], ["exception"])
+
+
+@pytest.mark.parametrize(
+    ("error", "module", "compared"),
+    [
+        ("ModuleNotFoundError", "pandas", False),
+        ("SyntaxError", None, False),
+        ("ModuleNotFoundError", "sklearn.cross_validation", True),
+    ],
+)
+def test_what_an_environment_lacks_is_not_blamed_on_its_release(pair, error, module, compared):
+    after = failing(pair[1], error, "script.py:1", "", missing_module=module)
+    comparison, _ = conclude([pair[0], after])
+    assert (after in comparison.compared, bool(comparison.changes)) == (compared, compared)

@@ -72,7 +72,7 @@ def test_outcomes(across, tmp_path, options, seed, outcome, status, runs):
 def test_a_script_that_ends_badly_in_one_is_no_pass(across, ending, status):
     done, _ = across(then=f"if in_twin: {ending}")
     assert done.returncode == status
-    assert "No verdict" in done.stderr
+    assert ("No verdict" if status == 3 else "The exit status changed") in done.stderr
 
 
 @pytest.mark.slow

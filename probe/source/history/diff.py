@@ -43,7 +43,7 @@ def diff(old: Code, new: Code, patterns: Sequence[str] = ()) -> list[Row]:
                 headed.add(index)
                 rows.append(_heading(new, new[index]))
 
-    for position, before, after in _differences(old, new):
+    for position, before, after in differences(old, new):
         stretch_depth = min(statement.depth for statement in (*before, *after))
         if patterns:
             before, after = _touching(before, after, patterns), _touching(after, before, patterns)
@@ -59,7 +59,7 @@ def diff(old: Code, new: Code, patterns: Sequence[str] = ()) -> list[Row]:
     return rows
 
 
-def _differences(old: Code, new: Code) -> Iterator[tuple[int, Code, Code]]:
+def differences(old: Code, new: Code) -> Iterator[tuple[int, Code, Code]]:
     """(position in `new`, statements before, statements after) for each stretch that differs."""
     matcher = SequenceMatcher(None, [s.code for s in old], [s.code for s in new], autojunk=False)
     for action, old_start, old_end, new_start, new_end in matcher.get_opcodes():

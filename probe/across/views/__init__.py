@@ -1,0 +1,1 @@
+"""Shows what `probe run` and `probe why` found across releases."""

@@ -1,0 +1,213 @@
+"""Reports on one program that ran in several environments."""
+
+import math
+from collections import Counter
+from collections.abc import Collection, Iterator, Sequence
+from itertools import pairwise
+from typing import Any
+
+from rich.console import Console
+from rich.padding import Padding
+from rich.table import Table
+from rich.text import Text
+
+from probe.across.controls import SKLEARN, Change, Comparison
+from probe.across.results import Kind, Part, differing, kinds_of
+from probe.across.trials import FINISHED, Trial
+from probe.across.views.differences import details, heading, told_apart, unrepeatable_parts
+from probe.analysis.findings import Finding
+from probe.analysis.scores import best_candidate
+from probe.environments.releases import describe_versions
+from probe.environments.selection import Choice
+from probe.output.console import Trimmed, plain
+from probe.output.tables import Cells, folded_table
+from probe.report.outline import gaps
+from probe.report.results import evidence_result
+
+
+def _findings(trial: Trial, ignore: Collection[str]) -> list[Finding]:
+    return [f for f in (trial.evidence.findings if trial.evidence else ()) if f.code not in ignore]
+
+
+def _set_numbers(comparison: Comparison, kind: Kind) -> dict[Trial, int]:
+    """Equal results get equal numbers, so that a change that was undone shows as one."""
+    examples: list[Trial] = []
+    numbers = {}
+    for trial in comparison.compared:
+        if not trial.gap:
+            alike = (e for e in examples if kind not in kinds_of(comparison.differing(e, trial)))
+            if (example := next(alike, trial)) is trial:
+                examples.append(trial)
+            numbers[trial] = examples.index(example) + 1
+    return numbers
+
+
+def _column(comparison: Comparison, kind: Kind, notes: dict[int, str]) -> dict[Trial, str]:
+    cells = {}
+    for trial, number in _set_numbers(comparison, kind).items():
+        repeats = [Part(kind, title) not in comparison.unrepeatable for title in trial.runs]
+        name = f"set {number}{notes.get(number, '')}"
+        if not all(repeats):
+            name = f"{name}, partly not repeatable" if any(repeats) else "not repeatable"
+        cells[trial] = name
+    return cells
+
+
+def _best_score(trial: Trial, title: str) -> float | None:
+    best = best_candidate(trial.runs[title][0]) if title in trial.runs else None
+    return best.mean if best else None
+
+
+def _score_column(comparison: Comparison) -> dict[Trial, str]:
+    """Each set shows the best score of one run: the first that changed, or else the first."""
+    examples = {number: t for t, number in reversed(_set_numbers(comparison, Kind.SCORES).items())}
+    titles = [p.run for c in comparison.changes for p in c.parts if p.kind is Kind.SCORES]
+    titles += [title for trial in examples.values() for title in trial.runs]
+    for title in titles:
+        scores = {n: s for n, t in examples.items() if (s := _best_score(t, title)) is not None}
+        if scores and Part(Kind.SCORES, title) not in comparison.unrepeatable:
+            texts = (f" ({text})" for text in told_apart(scores.values()))
+            return _column(comparison, Kind.SCORES, dict(zip(scores, texts, strict=True)))
+    column = _column(comparison, Kind.SCORES, {})
+    return {trial: cell if _has_scores(trial) else "none" for trial, cell in column.items()}
+
+
+def _has_scores(trial: Trial) -> bool:
+    runs = trial.evidence.runs if trial.evidence else ()
+    return any(fit.score is not None for run in runs for fit in run.fits)
+
+
+def _table(trials: Sequence[Trial], comparison: Comparison, ignore: Collection[str]) -> Table:
+    folds, scores = _column(comparison, Kind.FOLDS, {}), _score_column(comparison)
+    any_failed = any(trial.ending != FINISHED for trial in trials)
+    rows: list[tuple[Choice, Cells]] = []
+    for trial in trials:
+        verdicts = Counter(run.verdict for runs in trial.runs.values() for run in runs)
+        cells = [
+            folds.get(trial) or Text("not compared", "yellow"),
+            scores.get(trial, ""),
+            ", ".join(word if n == 1 else f"{word} ({n:,})" for word, n in verdicts.items()),
+            ", ".join(dict.fromkeys(finding.code for finding in _findings(trial, ignore))),
+        ]
+        ending = "" if trial.error else trial.ending
+        rows.append((trial.choice, [*cells, *[ending] * any_failed]))
+    return folded_table(["folds", "scores", "verdicts", "findings", *["ending"] * any_failed], rows)
+
+
+def _agreement(complete: Sequence[Trial], comparison: Comparison) -> str:
+    differ = kinds_of(p for pair in pairwise(complete) for p in differing(*pair))
+    if len(complete) < 2 or Kind.FOLDS in differ + kinds_of(comparison.unrepeatable):
+        return ""
+    same_scores = Kind.SCORES not in differ and all(map(_has_scores, complete))
+    also = "The scores agree, and the" if same_scores else "The"
+    return f"{also} folds are the same, index for index"
+
+
+def _paragraphs(
+    trials: Sequence[Trial], comparison: Comparison, ignore: Collection[str]
+) -> Iterator[tuple[str, list[str]]]:
+    for change in comparison.changes:
+        yield heading(change), [change.grounds, *details(change, comparison.tolerance, quote=True)]
+    if any(change.cause == SKLEARN for change in comparison.changes):
+        yield "`probe why` in place of `probe run` looks for the code that did it.", []
+    complete = [trial for trial in comparison.compared if not trial.gap]
+    if comparison.unrepeatable:
+        advice = "A second run in one environment gave another result. Seed these to compare them:"
+        yield "The program is not repeatable.", [advice, *unrepeatable_parts(comparison)]
+    if len(complete) < 2 and not comparison.changes:
+        yield "No verdict: fewer than two environments gave a complete recording.", []
+    elif same := _agreement(complete, comparison):
+        yield f"{same}, in {len(complete)} of {len(trials)} environments.", []
+
+    labels_by_problem: dict[str, list[str]] = {}
+    examples: dict[str, tuple[Trial, Finding]] = {}
+    for trial in trials:
+        if trial.gap:
+            labels_by_problem.setdefault(trial.gap, []).append(trial.choice.label)
+        for finding in _findings(trial, ignore):
+            examples.setdefault(finding.code, (trial, finding))
+    for problem, labels in labels_by_problem.items():
+        yield f"Folds and scores not compared: {describe_versions(labels)}", [problem]
+    for trial, finding in examples.values():
+        title = f"{finding.level} {finding.code}, first in {trial.label}"
+        yield title, [finding.message, f"fix: {finding.fix}"]
+    if unseen := [f"- {gap}" for trial in trials if trial.evidence for gap in gaps(trial.evidence)]:
+        yield "Not seen or not checked:", list(dict.fromkeys(unseen))
+
+
+def print_across(
+    console: Console, trials: Sequence[Trial], comparison: Comparison, ignore: Collection[str]
+) -> None:
+    console.print()
+    console.print(Trimmed(_table(trials, comparison, ignore)))
+    for title, lines in _paragraphs(trials, comparison, ignore):
+        console.print()
+        console.print(plain(title, "bold"))
+        for line in lines:
+            console.print(Trimmed(Padding(plain(line), (0, 0, 0, 2), expand=False)))
+
+
+def change_result(change: Change, tolerance: float) -> dict[str, Any]:
+    return {
+        "what": [kind.value for kind in kinds_of(change.parts)],
+        "runs": change.titles,
+        "cause": change.cause,
+        "grounds": change.grounds,
+        "details": details(change, tolerance),
+    }
+
+
+def _outcome(kinds: Collection[Kind], previous: Trial, trial: Trial, comparison: Comparison) -> str:
+    changes = [c for c in comparison.changes if any(part.kind in kinds for part in c.parts)]
+    changes = [change for change in changes if change.after is trial]
+    if changes:
+        return "changed" if any(change.cause for change in changes) else "differs"
+    if any(part.kind in kinds for part in comparison.unrepeatable):
+        return "not repeatable"
+    return "unknown" if (previous.gap or trial.gap) and kinds != [Kind.EXCEPTION] else "same"
+
+
+def _against_previous(trial: Trial, comparison: Comparison) -> dict[str, Any] | None:
+    if trial not in comparison.compared[1:]:
+        return None
+    previous = comparison.compared[comparison.compared.index(trial) - 1]
+    kinds = [Kind.FOLDS, Kind.SCORES, Kind.EXCEPTION]
+    changes = [change for change in comparison.changes if change.after is trial]
+    unrepeatable = {part.run for part in comparison.unrepeatable}
+    return {
+        "with": previous.label,
+        "outcome": _outcome(kinds, previous, trial, comparison),
+        **{kind.value: _outcome([kind], previous, trial, comparison) for kind in kinds},
+        "changes": [change_result(change, comparison.tolerance) for change in changes],
+        "not_repeatable": [title for title in trial.runs if title in unrepeatable],
+    }
+
+
+def _scores(trial: Trial) -> list[dict[str, Any]]:
+    def finite(score: float | None) -> float | None:
+        return score if score is not None and math.isfinite(score) else None  # JSON has no NaN.
+
+    return [
+        {
+            "run": title,
+            "best": finite(best.mean if (best := best_candidate(run)) else None),
+            "fits": [finite(fit.score) for fit in run.fits],
+        }
+        for title, runs in trial.runs.items()
+        for run in runs
+    ]
+
+
+def trial_result(trial: Trial, comparison: Comparison, ignore: Collection[str]) -> dict[str, Any]:
+    versions = {**dict.fromkeys(("python", "sklearn", "numpy")), **trial.versions}
+    failure = trial.failure
+    empty = {"environment": versions, "runs": [], "findings": []}
+    return {
+        **(evidence_result(trial.evidence, ignore) if trial.evidence else empty),
+        "label": trial.choice.label,
+        "status": None if trial.error else trial.status,
+        "error": trial.gap,
+        "exception": failure and {"type": failure.type, "location": failure.location},
+        "scores": _scores(trial),
+        "comparison": _against_previous(trial, comparison),
+    }

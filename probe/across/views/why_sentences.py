@@ -1,0 +1,190 @@
+"""What `probe why` says, in Markdown. The terminal shows the same without the backticks."""
+
+from collections.abc import Iterator, Sequence
+from difflib import SequenceMatcher
+
+from probe.across.controls import Change
+from probe.across.trials import FINISHED, Trial
+from probe.across.views.differences import AsCode, ending, joined, unrepeatable_parts
+from probe.across.why.bisection import Survey
+from probe.across.why.divergence import Pair
+from probe.across.why.experiments import Effect, Experiment
+from probe.across.why.explanation import Explanation
+from probe.across.why.suspects import Sort, Suspect
+from probe.environments.releases import describe_versions, full_version, release_table
+from probe.output.text import code_span
+from probe.source.definitions import Excerpt, indentation
+from probe.source.statements import without_comments
+
+MOST_SHOWN = 3
+CAVEAT = (
+    "These are suspects, not proof: the order is an estimate, and an experiment speaks only for "
+    "this program and its data."
+)
+Line = tuple[int, str]
+
+_MOST_LINES = 16
+_EFFECTS = {
+    Effect.REPRODUCES: "gives the result of {donor}",
+    Effect.MOVES: "gives the result of neither release, so it matters but may not be all",
+    Effect.FAILED: "fails in a new way, which shows nothing",
+    Effect.NONE: "still gives its own result",
+}
+
+
+def outcome(survey: Survey) -> str:
+    comparison = survey.comparison
+    if comparison.changes:
+        return "changed" if any(change.cause for change in comparison.changes) else "differs"
+    if comparison.unrepeatable:
+        return "not repeatable"
+    compared = comparison.compared
+    return "same" if len(compared) > 1 and all(map(_shows_a_result, compared)) else "unknown"
+
+
+def _shows_a_result(trial: Trial) -> bool:
+    return trial.ending == FINISHED and bool(trial.runs or trial.printed) and not trial.unknown_runs
+
+
+def conclusions(survey: Survey, code: AsCode = str) -> Iterator[str]:
+    """All that is not about one change: what did not repeat, did not run, or was not tried."""
+    comparison, compared = survey.comparison, survey.comparison.compared
+    ran = describe_versions(trial.label for trial in compared)
+    if comparison.unrepeatable:
+        where = joined(list(dict.fromkeys(comparison.unrepeatable.values())))
+        yield (
+            f"The program does not repeat itself. A second run in {where} differed in "
+            f"{joined(unrepeatable_parts(comparison, code))}, so that was not compared. Give each "
+            "splitter and model an integer random_state."
+        )
+    elif outcome(survey) == "same":
+        yield f"No change: the folds, the scores and the printed output are the same in {ran}."
+    elif len(compared) < 2:
+        yield "No verdict: the program ran in fewer than two environments."
+    elif not comparison.changes:
+        lacking = next(trial for trial in compared if not _shows_a_result(trial))
+        if lacking.ending != FINISHED:
+            yield f"No verdict: in {ran} alike, the program {ending(lacking, code)}."
+        elif not lacking.unknown_runs:
+            yield "No verdict: the program prints and scores nothing. Print its result."
+        else:
+            yield f"No verdict: what could be compared is the same in {ran}."
+    if unknown := list(dict.fromkeys(title for trial in compared for title in trial.unknown_runs)):
+        yield f"Not compared where fits were missed: {joined([code(t) for t in unknown[:3]])}."
+    if survey.skipped:
+        yield (
+            f"It ran in {len(survey.trials)} of {len(survey.choices)} environments, by bisection. "
+            "A change that was undone in between would be missed; --every-release runs all."
+        )
+
+
+def releases_between(change: Change) -> str:
+    """A note if the two sides are not neighbours among the published releases."""
+    known = list(release_table())
+    ends = [full_version(t.versions.get("sklearn", "")) for t in (change.before, change.after)]
+    if not all(end in known for end in ends) or known.index(ends[1]) - known.index(ends[0]) < 2:
+        return ""
+    between = describe_versions(known[known.index(ends[0]) + 1 : known.index(ends[1])])
+    return f"It did not run in {between}. To narrow it down, use --sklearn {ends[0]}..{ends[1]}."
+
+
+def about_the_parting(explanation: Explanation) -> str:
+    pair = explanation.parting
+    if explanation.obstacle:
+        return f"There are no suspects, because {explanation.obstacle}."
+    if pair is None:
+        return "No call that both releases make was seen to give another result."
+    name = code_span(pair.new.name)
+    if pair.old.raised != pair.new.raised:
+        return f"The innermost call that both releases make, and that fails in one, is {name}."
+    if pair.other_inputs:
+        given = f"It was already given other numbers, in {_names(pair.other_inputs)}."
+    elif pair.other_settings:
+        given = (
+            f"It was given the same numbers, and other settings in {_names(pair.other_settings)}."
+        )
+    else:
+        given = "No difference was seen in what it was given."
+    return f"The first call whose result differs is {name}. {given}"
+
+
+def _names(parameters: Sequence[str]) -> str:
+    return joined([code_span(name) for name in parameters])
+
+
+def call_path(pair: Pair | None) -> list[tuple[str, Excerpt | None]]:
+    """Each call, with its definition's first line in the newer release."""
+    path = []
+    for step in pair.path if pair else ():
+        call = step.new
+        module = call.function.definition.module if call.function else None
+        path.append((call.name, Excerpt(module, call.line, call.line) if module else None))
+    return path
+
+
+def shown_suspects(explanation: Explanation) -> Sequence[Suspect]:
+    """Once an experiment has reproduced the change, the runners-up are only named."""
+    for experiment in explanation.experiments:
+        if experiment.effect is Effect.REPRODUCES:
+            return [s for s in explanation.suspects if s in experiment.suspects]
+    return explanation.suspects[:MOST_SHOWN]
+
+
+def about_the_rest(explanation: Explanation) -> str:
+    rest = explanation.suspects[len(shown_suspects(explanation)) :]
+    names = [code_span(suspect.symbol) for suspect in rest[:MOST_SHOWN]]
+    more = [f"{len(rest) - MOST_SHOWN:,} more, which --json lists"] * (len(rest) > MOST_SHOWN)
+    return f"Less likely: {joined(names + more)}." if rest else ""
+
+
+def _about_one(experiment: Experiment) -> str:
+    lent = joined([code_span(suspect.symbol) for suspect in experiment.suspects])
+    is_default = all(suspect.sort is Sort.DEFAULT for suspect in experiment.suspects)
+    what = "default for" if is_default else "version of"
+    host, donor = experiment.host.label, experiment.donor.label
+    return f"{host} with {donor}'s {what} {lent} {_EFFECTS[experiment.effect].format(donor=donor)}."
+
+
+def checks(explanation: Explanation) -> Iterator[str]:
+    """What was done to confirm the change and its suspects."""
+    change = explanation.change
+    if change.cause:
+        yield "Each side gave the same result on a second run."
+    yield change.grounds
+    yield from map(_about_one, explanation.experiments)
+    if explanation.suspects and not any(
+        experiment.effect is Effect.REPRODUCES for experiment in explanation.experiments
+    ):
+        yield "No experiment reproduced the change, so the cause is unknown."
+        if all(explanation.scipy) and len(set(explanation.scipy)) > 1:
+            yield "SciPy differs too ({} and {}), and was not held fixed.".format(
+                *explanation.scipy
+            )
+
+
+def changed_lines(suspect: Suspect) -> tuple[list[tuple[list[Line], list[Line]]], int]:
+    """The old and new lines of each hunk, without their common margin; and how many were cut."""
+    hunks = [part for old, new in suspect.hunks for part in _differing(_lines(old), _lines(new))]
+    margin = min((indentation(t) for hunk in hunks for side in hunk for _, t in side), default=0)
+    shown, room, cut = [], _MOST_LINES, 0
+    for sides in hunks:
+        old, new = ([(number, text[margin:]) for number, text in side[:room]] for side in sides)
+        cut += sum(map(len, sides)) - len(old) - len(new)
+        room -= max(len(old), len(new))
+        if old or new:
+            shown.append((old, new))
+    return shown, cut
+
+
+def _differing(old: list[Line], new: list[Line]) -> list[tuple[list[Line], list[Line]]]:
+    """Of a long statement, such as a signature, only the lines that differ."""
+    ours, theirs = ([text.strip() for _, text in side] for side in (old, new))
+    opcodes = SequenceMatcher(None, ours, theirs, autojunk=False).get_opcodes()
+    parts = [(old[a:b], new[c:d]) for action, a, b, c, d in opcodes if action != "equal"]
+    return parts or [(old, new)]  # Only the indentation differs: it moved into or out of a block.
+
+
+def _lines(excerpts: Sequence[Excerpt]) -> list[Line]:
+    numbered = (item for each in excerpts for item in enumerate(each.lines, each.first))
+    bare = {number: without_comments(text).rstrip() for number, text in numbered}
+    return [(number, text) for number, text in bare.items() if text]

@@ -1,0 +1,64 @@
+"""Finds the neighbouring environments between which a program's result changes."""
+
+import functools
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+from probe.across.controls import Comparison, RunControl, compare
+from probe.across.trials import Trial
+from probe.environments.selection import Choice
+
+
+@dataclass(frozen=True)
+class Survey:
+    choices: Sequence[Choice]
+    trials: list[Trial]
+    """Of the environments that were run, oldest first."""
+    comparison: Comparison
+
+    @property
+    def skipped(self) -> int:
+        return len(self.choices) - len(self.trials)
+
+
+def survey(
+    choices: Sequence[Choice],
+    run: Callable[[Choice], Trial],
+    run_control: RunControl,
+    *,
+    tolerance: float,
+    every: bool = False,
+) -> Survey:
+    """Bisects, unless `every` is set: what lies between two equal results is not run."""
+    trials: dict[Choice, Trial] = {}
+    control, comparison = functools.cache(run_control), Comparison(tolerance)
+
+    def trial_of(choice: Choice) -> Trial:
+        if choice not in trials:
+            trials[choice] = run(choice)
+        return trials[choice]
+
+    def first_usable(candidates: Sequence[Choice]) -> Choice | None:
+        return next((choice for choice in candidates if not trial_of(choice).problem), None)
+
+    def narrow(low: Choice, high: Choice) -> None:
+        if comparison.differing(trials[low], trials[high]):
+            between = ordered[ordered.index(low) + 1 : ordered.index(high)]
+            nearest = sorted(between, key=lambda c: abs(between.index(c) - len(between) // 2))
+            if middle := first_usable(nearest):
+                narrow(low, middle)
+                narrow(middle, high)
+
+    # Only running an environment of the user's own tells which release it has.
+    ordered = sorted(choices, key=lambda c: (Trial(c) if c.release else trial_of(c)).age)
+    for choice in ordered if every else ():
+        trial_of(choice)
+    newest = first_usable(ordered[::-1])
+    oldest = first_usable(ordered)
+    if oldest and newest:
+        # Left unnoticed, a result that never repeats would send the search through every release.
+        if comparison.differing(trials[oldest], trials[newest]):
+            comparison.note_repeat(trials[newest], control(newest))
+        narrow(oldest, newest)
+    ran = [trials[choice] for choice in ordered if choice in trials]
+    return Survey(ordered, ran, compare(ran, control, comparison))

@@ -1,0 +1,111 @@
+"""Tests suspects: one release runs the program with a suspect's code from the other."""
+
+import ast
+from collections.abc import Callable, Mapping, Sequence
+from enum import Enum
+from typing import NamedTuple
+
+from probe.across.controls import Change, Comparison
+from probe.across.results import ENDING
+from probe.across.trials import FINISHED, Trial
+from probe.across.why.changed_code import defaults_of
+from probe.across.why.grafts import can_graft, grafted
+from probe.across.why.suspects import Suspect
+from probe.environments.selection import Choice
+
+RunEdited = Callable[[Choice, Mapping[str, str]], Trial]
+
+
+class Effect(str, Enum):
+    """In the order in which they put a suspect. One that was not tried stands with `FAILED`."""
+
+    REPRODUCES = "reproduces"  # It gave the result of the release that lent the code.
+    MOVES = "moves"  # It gave the result of neither.
+    FAILED = "failed"  # The lent code did not run there.
+    NONE = "none"
+
+
+class Experiment(NamedTuple):
+    suspects: Sequence[Suspect]
+    host: Trial
+    donor: Trial
+    effect: Effect
+
+
+def run_experiments(
+    change: Change, suspects: Sequence[Suspect], comparison: Comparison, run: RunEdited, most: int
+) -> list[Experiment]:
+    """Tries the likeliest suspects in turn, until one reproduces the change or `most` have run."""
+    done: list[Experiment] = []
+
+    def attempt(tried: Sequence[Suspect], into_newer: bool) -> Effect:
+        host, donor = (change.after, change.before) if into_newer else (change.before, change.after)
+        trial = run(host.choice, grafted(tried, into_newer=into_newer))
+        done.append(Experiment(tried, host, donor, _effect(trial, host, donor, change, comparison)))
+        return done[-1].effect
+
+    for suspect in filter(can_graft, suspects):
+        for into_newer in _directions(suspect, change):
+            if len(done) >= most:
+                return done
+            effect = attempt([suspect], into_newer)
+            if effect is Effect.MOVES:
+                # Several changes may share the work, as when two defaults changed at once.
+                moved = [e for e in done if e.effect is Effect.MOVES and e.host is done[-1].host]
+                together = [e.suspects[0] for e in moved if len(e.suspects) == 1]
+                if len(together) > 1 and len(done) < most:
+                    effect = attempt(together, into_newer)
+            if effect is Effect.REPRODUCES:
+                return done
+            if effect is not Effect.FAILED:
+                break
+    return done
+
+
+def _directions(suspect: Suspect, change: Change) -> list[bool]:
+    """Whether to graft into the newer release: first choice first."""
+    if ENDING in change.parts:
+        # Any mismatch can break a program, so only mending the broken side shows anything.
+        return [change.after.ending != FINISHED]
+    default = suspect.old and suspect.parameter and defaults_of(suspect.old.node)[suspect.parameter]
+    if default and ast.unparse(default) == "'warn'":
+        return [False]  # The newer release no longer knows what this placeholder stood for.
+    return [True, False]
+
+
+def _effect(
+    trial: Trial, host: Trial, donor: Trial, change: Change, comparison: Comparison
+) -> Effect:
+    if trial.problem or trial.ending not in (host.ending, donor.ending):
+        return Effect.FAILED
+    if trial.ending == host.ending and trial.failure != host.failure:
+        return Effect.FAILED  # It fails at the same line for a new reason.
+    if set(trial.unknown_runs) & set(change.titles) or _lost_fits(trial, host, donor):
+        return Effect.FAILED
+    if set(change.parts).isdisjoint(comparison.differing(trial, donor)):
+        return Effect.REPRODUCES
+    if set(change.parts).isdisjoint(comparison.differing(trial, host)):
+        return Effect.NONE
+    return Effect.MOVES
+
+
+def _lost_fits(trial: Trial, *originals: Trial) -> bool:
+    """A search swallows the errors of lent code, and would seem to give a result of its own."""
+
+    def lost(each: Trial) -> int:
+        fits = (fit for runs in each.runs.values() for run in runs for fit in run.fits)
+        return sum(fit.failed or fit.score is None or fit.score != fit.score for fit in fits)
+
+    return lost(trial) > max(map(lost, originals))
+
+
+def reordered(suspects: Sequence[Suspect], experiments: Sequence[Experiment]) -> list[Suspect]:
+    """What an experiment showed outranks the ranking, which decides the rest."""
+    order = list(Effect)
+
+    def place(suspect: Suspect) -> int:
+        effects = [e.effect for e in experiments if suspect in e.suspects]
+        shown = [order.index(effect) for effect in effects if effect is not Effect.FAILED]
+        return min(shown, default=order.index(Effect.FAILED))
+
+    return sorted(suspects, key=place)

@@ -1,0 +1,161 @@
+"""Orders the suspects by how near they are to the first calls whose results differ.
+
+Between two releases, dozens of the functions that a program runs have changed, so a change alone
+says little. Each function gets a nearness from 0 to 1, and each suspect a share of that. The
+numbers only express an order of preference, and benchmarks/why.py measures how well that does.
+"""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+
+from probe.across.trials import Failure
+from probe.across.why import changed_code
+from probe.across.why.divergence import Pair
+from probe.across.why.suspects import Sort, Suspect
+from probe.across.why.traces import Call, Function, Trace
+from probe.source.definitions import Definition
+
+Nearness = dict[Definition, float]
+
+# The first difference may be a harmless one, so the next few count too, for less and less.
+_SHARES_OF_PARTINGS = (1.0, 0.6, 0.4, 0.3)
+_ONE_CALL_AWAY = 0.75
+_CLEARED = 0.2  # For a call that gave the same result on both sides, or that gave nothing at all.
+_FAR = 0.02  # For what merely ran.
+_NEAR_ENOUGH = 0.25  # Constants and compiled code are looked for only around functions this near.
+# A function that one release lacks ran because its caller changed, and that caller comes first.
+_SHARES = {Sort.CODE: 1.0, Sort.CONSTANT: 0.7, Sort.COMPILED: 0.6, Sort.ONE_SIDED: 0.4}
+_PLACEHOLDERS = ("'deprecated'", "'warn'")
+
+
+def _nearness(partings: Sequence[Pair], *, failed: bool) -> Nearness:
+    nearness: Nearness = defaultdict(lambda: _FAR)
+    for share, parting in zip(_SHARES_OF_PARTINGS, partings, strict=False):
+        for call, near in _calls_around(parting, failed=failed):
+            if call.function:
+                definition = call.function.definition
+                nearness[definition] = max(nearness[definition], share * near)
+    return nearness
+
+
+def _origin(parting: Pair) -> Pair:
+    """The innermost call on the way there that was still given the same numbers."""
+    return next((pair for pair in parting.path[::-1] if not pair.other_inputs), parting.path[0])
+
+
+def _calls_around(parting: Pair, *, failed: bool) -> Iterator[tuple[Call, float]]:
+    """The cause most likely lies in the origin.
+
+    Calls further in only received the difference. Calls further out may have chosen other settings.
+    """
+    path = parting.path
+    origin = path.index(_origin(parting))
+    cleared = {c for p in path[0].descendants() if p.gives_the_same for c in (p.old, p.new)}
+    for depth, pair in enumerate(path):
+        near = 1.0 if depth == origin else 0.5 if depth > origin else 0.6 * 0.8 ** (origin - depth)
+        if depth < origin and set(path[depth + 1].other_settings) - {"self"}:
+            near = 0.9
+        for call, last in ((pair.old, parting.old), (pair.new, parting.new)):
+            yield call, near
+            yield from _callees(call, near, last.end, cleared, failed=failed)
+
+
+def _callees(
+    call: Call, near: float, until: int, cleared: set[Call], *, failed: bool
+) -> Iterator[tuple[Call, float]]:
+    for callee in call.callees:
+        if callee.start >= until:  # A cause comes before its effect.
+            return
+        share = _ONE_CALL_AWAY
+        if failed and callee.raised:
+            share = 1.05  # The nearer to the `raise`, the likelier.
+        elif callee in cleared or not (callee.outputs or callee.name.endswith("__init__")):
+            share = _CLEARED
+        if near * share > _FAR:
+            yield callee, near * share
+            yield from _callees(callee, near * share, until, cleared, failed=failed)
+
+
+def _weight_of_default(
+    suspect: Suspect, partings: Sequence[Pair], traces: Sequence[Trace]
+) -> float:
+    """Few defaults change in a release, and those that do nearly always change results."""
+    pairs = [pair for parting in partings[:2] for pair in parting.path]
+    assert suspect.new
+    owner = suspect.symbol.partition("(")[0]
+    on_path = any(owner in (pair.new.name, pair.new.name.partition(".")[0]) for pair in pairs)
+    by_program = any(
+        call.function and call.function.definition == suspect.new
+        for call in traces[1].program.callees
+    )
+    weight = 0.4 + 0.5 * on_path + 0.3 * by_program
+    if partings and not (_origin(partings[0]).other_settings or partings[0].other_inputs):
+        weight *= 0.5  # No other setting was seen to reach the call that differs.
+    # A default becomes a placeholder one or two releases before its value really changes.
+    announces = any(f"to `{word}`" in suspect.summary for word in _PLACEHOLDERS)
+    return weight * (0.3 if announces else 1)
+
+
+def _ran_too_late(suspect: Suspect, parting: Pair) -> bool:
+    ends = (parting.old.end, parting.new.end)
+    times = [(t, end) for t, end in zip(suspect.ran_at, ends, strict=True) if t is not None]
+    return bool(times) and all(time > end for time, end in times)
+
+
+def ranked_suspects(
+    traces: tuple[Trace, Trace],
+    root: Pair,
+    partings: Sequence[Pair],
+    key: str,
+    *,
+    failed: bool,
+    failure: Failure | None,
+) -> list[Suspect]:
+    """`failed` says that the two runs end differently, and `key` is that of the digests."""
+    nearness = _nearness(partings, failed=failed)
+    if failed:
+        nearness.update(_unmatched_calls(traces, failure))
+    ran: dict[Definition | None, Function] = {f.definition: f for t in traces for f in t.functions}
+    found: dict[str, Suspect] = {}
+
+    def note(suspect: Suspect | None, weight: float) -> None:
+        if suspect and (suspect.symbol not in found or found[suspect.symbol].weight < weight):
+            suspect.weight = weight
+            found[suspect.symbol] = suspect
+
+    compiled: dict[str, float] = defaultdict(float)
+    for old, new in changed_code.counterparts(*traces, root):
+        near = max(nearness[definition] for definition in (old, new) if definition)
+        if failed and near == _FAR and not (old in ran and new in ran):
+            continue  # One side went on where the other had stopped.
+        if suspect := changed_code.changed_function(old, new, traces, failed=failed):
+            weight = near * _SHARES[suspect.sort]
+            if not failed and (suspect.only_checks or suspect.symbol.endswith(".__init__")):
+                weight *= _CLEARED
+            if partings and _ran_too_late(suspect, partings[0]):
+                weight *= 0.5
+            note(suspect, weight)
+        if old in ran and new in ran:
+            for suspect in changed_code.changed_defaults(ran[old], ran[new], key):
+                note(suspect, _weight_of_default(suspect, partings, traces))
+            if near >= _NEAR_ENOUGH:
+                for suspect in changed_code.changed_constants(ran[old], ran[new], traces):
+                    note(suspect, near * (1.1 if failed else _SHARES[Sort.CONSTANT]))
+        for name in ran[new].compiled if new in ran and near >= _NEAR_ENOUGH else ():
+            compiled[name] = max(compiled[name], near)
+    for name, near in sorted(compiled.items()):
+        note(changed_code.compiled_code(name, traces), near * _SHARES[Sort.COMPILED])
+    if failure:
+        note(changed_code.missing_name(failure, traces), 2)
+    return sorted(found.values(), key=lambda suspect: -suspect.weight)
+
+
+def _unmatched_calls(traces: tuple[Trace, Trace], failure: Failure | None) -> Nearness:
+    """A call that Python refuses, as for an unknown keyword, starts in one release only."""
+    line = ((failure and failure.location) or "").rpartition(":")[2]
+    at_line = [[c for c in trace.program.callees if str(c.site) == line] for trace in traces]
+    for calls, others in (at_line, at_line[::-1]):
+        unmatched = [call for call in calls if call.name not in {other.name for other in others}]
+        if unmatched and unmatched[0].function and not any(other.raised for other in others):
+            return {unmatched[0].function.definition: 1.5}
+    return {}
