@@ -56,7 +56,7 @@ def details(
         lines.append(f"On {trial.label} it {ending(trial, code)}{close}")
     for title in change.titles[:_MOST_RUNS]:
         ours, theirs = (trial.runs.get(title, []) for trial in (change.before, change.after))
-        other_folds = Part(Kind.FOLDS, title) in change.parts
+        other_folds = [run.fingerprint for run in ours] != [run.fingerprint for run in theirs]
         facts = list(_how_folds_differ(change, ours, theirs)) if other_folds else ["the same folds"]
         if Part(Kind.SCORES, title) in change.parts:
             facts.append(_how_scores_differ(ours, theirs, tolerance))

@@ -149,7 +149,7 @@ def checks(explanation: Explanation) -> Iterator[str]:
     """What was done to confirm the change and its suspects."""
     change = explanation.change
     if change.cause:
-        yield "Each side gave the same result on a second run."
+        yield "It is not chance: a second run of each side showed the same difference."
     yield change.grounds
     yield from map(_about_one, explanation.experiments)
     if explanation.suspects and not any(
