@@ -3,6 +3,7 @@
 import contextlib
 import json
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -19,6 +20,7 @@ from probe.errors import ProbeError
 _KERNEL = Path(__file__).parent.parent / "remote" / "kernel.py"
 _PACKAGE = Path(__file__).parents[1]
 _SECONDS_TO_FINISH = 2
+_PROGRESS = re.compile(r"^probe: .*\n", re.MULTILINE)
 
 
 class Reply(NamedTuple):
@@ -47,11 +49,13 @@ class Workbench(contextlib.ExitStack):
         (self.folder / name).write_text(f"{code}\n", "utf-8")
 
     def run_command(self, arguments: Sequence[str]) -> tuple[int, str]:
-        """The exit status of `probe ARGUMENTS`, and all that it printed."""
+        """The exit status of `probe ARGUMENTS`, and what it printed."""
         command = [sys.executable, "-m", "probe", *arguments]
         variables = self._variables(dict(os.environ))
         done = run_process(command, variables=variables, timeout=None, folder=self.folder)
-        return done.returncode, done.stdout + done.stderr
+        # Progress would stand after the result here. When a command fails, those lines say why.
+        said = _PROGRESS.sub("", done.stderr) if done.returncode in (0, 1) else done.stderr
+        return done.returncode, done.stdout + said
 
     def run_python(self, code: str, holds: Sequence[str], *, alone: bool) -> Reply:
         """Run `code` after the earlier blocks, or `alone`, then evaluate the claims in `holds`."""

@@ -91,6 +91,11 @@ def test_output_that_bypasses_python_or_holds_escapes_does_no_harm(lesson):
     assert results(lesson, block("python", code))[0].text.plain == r"\x1b[2J[red]é"
 
 
+def test_a_command_that_fails_says_why(lesson):
+    (result,) = results(lesson, block("sh", "probe show missing", "status: 2"))
+    assert result.text.plain.startswith("probe: ") and "missing" in result.text.plain
+
+
 def test_files_go_to_a_scratch_folder_that_is_removed(lesson):
     body = block("python", "print('saved')", "file: kept.py") + block("python", "import kept")
     assert [result.text.plain for result in results(lesson, body)] == ["saved"]

@@ -87,7 +87,7 @@ def test_the_site_with_the_commands_that_download(cli, tmp_path):
     done = cli("guide", "--html", "site", "--download")
     assert done.returncode == 0, done.stderr
     pages = text_of_pages(tmp_path / "site")
-    assert "Not run" not in pages
+    assert "Not run" not in pages and "probe: running in" not in pages
     assert str(cache_folder()) not in pages
 
 
