@@ -144,18 +144,18 @@ def changed_function(
     shown = stretches if failed else computing or stretches
     hunks = [_hunk(before, after, traces) for before, after in shown]
     summary = "Lines that ran have changed."
-    if failed and _interface(old) != _interface(new):
+    if interface_changed := failed and _interface(old) != _interface(new):
         hunks.insert(0, Hunk([old_header.header], [new_header.header]))
         summary = "Its parameters or decorators have changed."
     if not hunks:
         return None
-    ran_at = (
+    suspect = Suspect(new.qualname, Sort.CODE, summary, old, new, hunks)
+    suspect.only_checks, suspect.interface_changed = not computing, interface_changed
+    suspect.ran_at = (
         _earliest(traces[0], (s for before, _ in shown for s in before)),
         _earliest(traces[1], (s for _, after in shown for s in after)),
     )
-    return Suspect(
-        new.qualname, Sort.CODE, summary, old, new, hunks, ran_at=ran_at, only_checks=not computing
-    )
+    return suspect
 
 
 def one_sided(

@@ -42,10 +42,8 @@ def _graft(tree: ast.Module, host: Definition, donor: Definition, suspect: Suspe
         _set_default(target, suspect.parameter, lent)
     else:
         lent = copy.deepcopy(donor.node)
-        if isinstance(lent, Function):
-            # The host's defaults stay, since a changed default is tried as a suspect of its own.
-            for name in defaults_of(lent).keys() & defaults_of(target).keys():
-                _set_default(lent, name, defaults_of(target)[name])
+        if isinstance(lent, Function) and isinstance(target, Function):
+            _fit_to_host(lent, target, lend_interface=suspect.interface_changed)
         vars(target).update(vars(lent), lineno=target.lineno, col_offset=target.col_offset)
         target.__class__ = lent.__class__
     methods = list(_missing_methods(lent, donor, top))
@@ -55,6 +53,25 @@ def _graft(tree: ast.Module, host: Definition, donor: Definition, suspect: Suspe
     tree.body[position:position] = _missing_globals(
         [lent, *methods], donor.module.tree, _bound(tree)
     )
+
+
+def _fit_to_host(lent: Function, host: Function, *, lend_interface: bool) -> None:
+    """The host's callers must still be able to call it, so it keeps the host's parameters.
+
+    It always keeps the host's defaults, since a changed default is tried as a suspect of its own.
+    """
+    ours, theirs = (
+        {node.arg for node in ast.walk(function.args) if isinstance(node, ast.arg)}
+        for function in (host, lent)
+    )
+    defaults = defaults_of(lent)
+    if lend_interface or theirs - ours - defaults.keys():
+        for name in defaults.keys() & defaults_of(host).keys():
+            _set_default(lent, name, defaults_of(host)[name])
+        return
+    for name in theirs - ours:
+        lent.body[:0] = ast.parse(f"{name} = {ast.unparse(defaults[name])}").body
+    lent.args, lent.decorator_list = host.args, host.decorator_list
 
 
 def _set_default(function: ast.AST, parameter: str, value: ast.expr) -> None:

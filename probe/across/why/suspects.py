@@ -37,6 +37,8 @@ class Suspect:
     """When a changed line first ran, in the older and in the newer release."""
     only_checks: bool = False
     """Its changed lines only validate, warn or raise, which cannot alter a number."""
+    interface_changed: bool = False
+    """Its parameters or decorators are under suspicion, and not only its body."""
     weight: float = field(default=0, repr=False)
 
     @property
