@@ -10,7 +10,10 @@ from probe.cli.environment_options import add_environment_options, run_chosen
 from probe.cli.reporting import check_destinations
 from probe.cli.status import Status
 from probe.errors import ProbeError
-from probe.questions.catalogue import MAIN_QUESTION, Question, all_questions, find_questions
+from probe.output.text import printable
+from probe.questions.catalogue import MAIN_QUESTION, Question, all_questions
+from probe.questions.finding import find_questions
+from probe.questions.starter import DEFAULT_NAME, write_starter
 
 if TYPE_CHECKING:
     from probe.environments.selection import Outcome
@@ -20,11 +23,21 @@ if TYPE_CHECKING:
 
 def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
-        "questions", nargs="*", metavar="QUESTION", help="an id; other words find the nearest ids"
+        "questions",
+        nargs="*",
+        metavar="QUESTION",
+        help="an id, or a .py file of your own; other words find the nearest ids",
     )
     instead = parser.add_mutually_exclusive_group()
     instead.add_argument("--list", action="store_true", help="show the questions and their ids")
     instead.add_argument("--all", action="store_true", help="answer every question")
+    instead.add_argument(
+        "--new",
+        nargs="?",
+        const=DEFAULT_NAME,
+        metavar="FILE",
+        help=f"write a question of your own to start from (default: {DEFAULT_NAME})",
+    )
     parser.add_argument("--json", metavar="FILE", help="write the results; - is standard output")
     add_environment_options(parser)
 
@@ -68,13 +81,20 @@ def _list_questions() -> None:
 def run(args: argparse.Namespace) -> int:
     if args.questions and (args.list or args.all):
         raise ProbeError("name questions, or pass --list or --all, but not both")
+    if args.new is not None:
+        if args.questions or args.json or args.python or args.sklearn:
+            raise ProbeError("--new only writes a file, and takes nothing but that file's name")
+        write_starter(args.new)
+        print(f"Wrote {printable(args.new)}. Edit it, and then run it with `probe ask`.")
+        return Status.FINE
     if args.list:
         if args.json:
             raise ProbeError("--list measures nothing, so it has no --json")
         _list_questions()
         return Status.FINE
     questions = all_questions() if args.all else find_questions(args.questions or [MAIN_QUESTION])
-    check_destinations([args.json], "")
+    for question in questions:
+        check_destinations([args.json], str(question.path))
     outcomes = observe_chosen(args, questions)
 
     from probe.output.console import make_console

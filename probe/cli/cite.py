@@ -1,28 +1,30 @@
-"""Print a Markdown answer, ready to paste: to a question of `probe ask --list`, which is measured
-now, or about a saved recording."""
+"""Print a Markdown answer, ready to paste: to a question of `probe ask --list` or of your own,
+which is measured now, or about a saved recording."""
 
 import argparse
 import os
 import sys
+from dataclasses import replace
 
 from probe.cli import ask, reporting
 from probe.cli.environment_options import add_environment_options
 from probe.cli.status import Status
 from probe.errors import ProbeError
-from probe.questions.catalogue import find_questions, question_files, suggestions
+from probe.output.markdown import print_markdown
+from probe.questions.catalogue import question_files
+from probe.questions.finding import find_questions, is_question_file, suggestions
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("subject", nargs="+", metavar="QUESTION|FILE", help="an id, or a recording")
+    parser.add_argument(
+        "subject",
+        nargs="+",
+        metavar="QUESTION|FILE",
+        help="an id, your own .py file, or a recording",
+    )
     parser.add_argument("--short", action="store_true", help="fit a comment of 600 characters")
     add_environment_options(parser)
     parser.set_defaults(strict=False, ignore=())  # A recording's status is that of `probe show`.
-
-
-def _print(markdown: str) -> None:
-    # Not through rich, which would wrap the lines.
-    encoding = sys.stdout.encoding or "utf-8"
-    print(markdown.encode(encoding, "replace").decode(encoding))
 
 
 def _cite_question(name: str, args: argparse.Namespace) -> Status:
@@ -38,6 +40,9 @@ def _cite_question(name: str, args: argparse.Namespace) -> Status:
 
     table = shipped_table()
     answers = conclude(outcomes, questions, table)
+    if questions[0].needs_another_package and not any(a.word in ("yes", "no") for a in answers):
+        # That a package is missing here is no fact about scikit-learn, and must not read as one.
+        answers = [replace(answer, word="unknown") for answer in answers]
     for answer in answers:
         if answer.word == "unknown":
             problem = printable(f"{answer.choice.label}: {answer.reason}")
@@ -50,9 +55,9 @@ def _cite_question(name: str, args: argparse.Namespace) -> Status:
         lines = deciding_lines(lead, codebase_on(found.environment.search_paths()))
         others = [answer for answer in answers if answer is not lead]
         if args.short:
-            _print(short_citation(lead, lines, table))
+            print_markdown(short_citation(lead, lines, table))
         else:
-            _print(citation(lead, others, lines, table))
+            print_markdown(citation(lead, others, lines, table))
     return ask.status_of(answers)
 
 
@@ -66,17 +71,17 @@ def _cite_recording(path: str, args: argparse.Namespace) -> Status:
     log = read_log(path)
     hide_paths(log)
     evidence = Evidence(log)
-    _print(recording_citation(evidence, short=args.short))
+    print_markdown(recording_citation(evidence, short=args.short))
     return reporting.status_of(evidence, args)
 
 
 def run(args: argparse.Namespace) -> int:
     subject = " ".join(args.subject)
-    if subject in question_files():
+    if subject in question_files() or (is_question_file(subject) and len(args.subject) == 1):
         return _cite_question(subject, args)
     if os.path.exists(subject):
         return _cite_recording(subject, args)
-    if all(word in question_files() for word in args.subject):
+    if all(word in question_files() or is_question_file(word) for word in args.subject):
         raise ProbeError("cite takes one question at a time")
     raise ProbeError(
         f"{subject[:80]!r} is neither a file nor a question's id.\n{suggestions(subject)}"

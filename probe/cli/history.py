@@ -8,6 +8,7 @@ from pathlib import Path
 from probe.cli.status import Status
 from probe.errors import ProbeError
 from probe.output.console import make_console
+from probe.output.markdown import print_markdown
 from probe.source.statements import PatternMissed, check_patterns
 from probe.source.symbols import parse_symbol
 
@@ -22,6 +23,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
         help="only changes to statements that hold this code, such as cv.split (repeatable)",
     )
     parser.add_argument("--brief", action="store_true", help="list the changes without diffs")
+    parser.add_argument("--markdown", action="store_true", help="print Markdown, ready to paste")
     where = parser.add_mutually_exclusive_group()
     where.add_argument("--repo", metavar="PATH", help="read this clone, which is left unchanged")
     where.add_argument(
@@ -45,7 +47,7 @@ def run(args: argparse.Namespace) -> int:
     from probe.source.history.published import published_releases
     from probe.source.history.repository import Repository, git_errors
     from probe.source.history.walk import history_of
-    from probe.source.views.history import describe_history, download_progress
+    from probe.source.views.history import describe_history, download_progress, history_markdown
 
     with git_errors():
         if args.repo is not None:
@@ -64,6 +66,12 @@ def run(args: argparse.Namespace) -> int:
     if args.match and not any(change.rows for change in history.changes):
         wanted = " or ".join(map(repr, args.match))
         raise PatternMissed(f"in {label}, no statement of {history.name} holds {wanted}")
+    if args.markdown:
+        releases, shallow = scope if args.repo is None else None, repository.is_shallow
+        print_markdown(
+            history_markdown(history, releases=releases, shallow=shallow, brief=args.brief)
+        )
+        return Status.FINE
     report = describe_history(
         history,
         scope=scope,

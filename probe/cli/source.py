@@ -2,6 +2,7 @@
 scikit-learn; for another installed package, start with its name: joblib.Parallel.__call__."""
 
 import argparse
+import contextlib
 import sys
 
 from rich.text import Text
@@ -12,18 +13,23 @@ from probe.environments.selection import Choice
 from probe.errors import ProbeError
 from probe.output.console import make_console
 from probe.output.text import printable
+from probe.source.attributes import Attribute, find_attribute
 from probe.source.installed import codebase_of
+from probe.source.lookup import Codebase, Found
 from probe.source.misses import SymbolMissing
 from probe.source.statements import check_patterns
 from probe.source.symbols import parse_symbol
-from probe.source.views.definition import describe
+from probe.source.views.attribute import attribute_markdown, describe_attribute
+from probe.source.views.definition import definition_markdown, describe
 
 _ADVICE = "`probe history` tells which releases have it. For another package, start with its name."
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
-        "symbol", metavar="SYMBOL", help="such as GridSearchCV.fit or evaluate_candidates"
+        "symbol",
+        metavar="SYMBOL",
+        help="such as GridSearchCV.fit, evaluate_candidates or best_score_",
     )
     parser.add_argument("--doc", action="store_true", help="unfold the docstrings")
     parser.add_argument("--full", action="store_true", help="a class's code, not its outline")
@@ -34,6 +40,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
         metavar="PATTERN",
         help="only the statements that hold this piece of code, such as cv.split (repeatable)",
     )
+    parser.add_argument("--markdown", action="store_true", help="print Markdown, ready to paste")
     add_environment_options(parser)
 
 
@@ -49,11 +56,13 @@ def run(args: argparse.Namespace) -> int:
         return Status.FINE
     status = Status.FINE
     for choice in choices:
-        console.rule(Text(printable(choice.label)), align="left")
+        if not args.markdown:  # Markdown names each release, and a path is not for pasting.
+            console.rule(Text(printable(choice.label)), align="left")
         try:
             console.print(_describe(args, choice, console.is_terminal), soft_wrap=True)
         except ProbeError as error:  # A release that lacks it must not hide those that have it.
-            console.print(printable(str(error), keep_lines=True), soft_wrap=True)
+            beside = make_console(stderr=True) if args.markdown else console
+            beside.print(printable(str(error), keep_lines=True), soft_wrap=True)
             status = Status.UNUSABLE
         console.print()
     return status
@@ -61,10 +70,32 @@ def run(args: argparse.Namespace) -> int:
 
 def _describe(args: argparse.Namespace, choice: Choice, colour: bool) -> Text:
     codebase = codebase_of(choice, lambda message: print(message, file=sys.stderr))
+    found = _look_up(codebase, args)
+    if isinstance(found, Attribute):
+        if args.markdown:
+            return Text(attribute_markdown(found))
+        return describe_attribute(found, colour=colour)
+    options = {"patterns": args.match, "docstrings": args.doc, "whole": args.full}
+    if args.markdown:
+        return Text(definition_markdown(codebase, found, **options))
+    return describe(codebase, found, **options, colour=colour)
+
+
+def _look_up(codebase: Codebase, args: argparse.Namespace) -> Found | Attribute:
+    """A definition, or else the places that set an attribute of that name."""
+    name, *rest = parse_symbol(args.symbol)
+    # One class may compute a fitted attribute in a property, which would hide all that set it.
+    is_fitted = not rest and name.endswith("_") and not name.startswith("_")
+    if is_fitted and not args.match and (attribute := find_attribute(codebase, name)):
+        return attribute
     try:
-        found = codebase.look_up(args.symbol)
+        return codebase.look_up(args.symbol)
     except SymbolMissing as miss:
+        with contextlib.suppress(SymbolMissing):
+            if attribute := find_attribute(codebase, args.symbol):
+                if args.match:
+                    raise ProbeError(
+                        f"{attribute.name} is an attribute: leave out --match"
+                    ) from None
+                return attribute
         raise ProbeError(f"{miss}\n{_ADVICE}") from None
-    return describe(
-        codebase, found, patterns=args.match, docstrings=args.doc, whole=args.full, colour=colour
-    )

@@ -2,6 +2,8 @@
 or an estimator's `fit`, with how often each was made."""
 
 import argparse
+import os
+import sys
 
 from probe.cli.environment_options import add_environment_options, chosen
 from probe.cli.program_options import add_program_arguments, program_words
@@ -10,11 +12,12 @@ from probe.environments.programs import check_program
 from probe.environments.selection import Choice
 from probe.errors import ProbeError
 from probe.output.console import make_console
-from probe.output.text import say
+from probe.output.markdown import print_markdown
+from probe.output.text import code_span, say
 from probe.source.symbols import parse_symbol
 from probe.source.trace.running import EXAMPLES, trace_program
 from probe.source.trace.tree import call_tree
-from probe.source.views.trace import describe_trace
+from probe.source.views.trace import describe_trace, trace_markdown
 
 DEFAULT_LINES = 30
 
@@ -39,6 +42,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
         metavar="N",
         help=f"at most N lines, 0 for any number (default: {DEFAULT_LINES}, or 0 with --all)",
     )
+    parser.add_argument("--markdown", action="store_true", help="print Markdown, ready to paste")
     add_environment_options(parser)
     add_program_arguments(parser)
 
@@ -73,12 +77,15 @@ def _program(args: argparse.Namespace) -> tuple[list[str], str]:
     if args.example:
         raise ProbeError("give a program or --example, not both")
     check_program(words)
-    return words, " ".join(words)
+    # Folders and arguments can name a person, so what is to be pasted has neither.
+    name = " ".join(words[:2]) if words[0] == "-m" else os.path.basename(words[0])
+    return words, code_span(name) if args.markdown else " ".join(words)
 
 
 def _trace_in(choice: Choice, words: list[str], title: str, args: argparse.Namespace) -> int:
     environment = choice.prepare(say)
-    status, trace = trace_program(environment, words)
+    streams = {"stdout": sys.stderr} if args.markdown else {}  # What it prints may be its data.
+    status, trace = trace_program(environment, words, **streams)
     if trace is None:
         say(
             f"probe: the program ended (status {status}) without handing over its calls, "
@@ -86,14 +93,10 @@ def _trace_in(choice: Choice, words: list[str], title: str, args: argparse.Names
         )
         return status or Status.NO_VERDICT
     root = call_tree(trace.calls, also=args.also, everything=args.all)
-    report = describe_trace(
-        trace,
-        root,
-        title=title,
-        where="in the cache" if choice.release else environment.label,
-        also=args.also,
-        depth=args.depth,
-        most_lines=args.lines,
-    )
-    make_console().print(report, soft_wrap=True)
+    options = {"title": title, "also": args.also, "depth": args.depth, "most_lines": args.lines}
+    if args.markdown:
+        print_markdown(trace_markdown(trace, root, **options))
+    else:
+        where = "in the cache" if choice.release else environment.label
+        make_console().print(describe_trace(trace, root, where=where, **options), soft_wrap=True)
     return status or (Status.FINE if root.children and trace.complete else Status.NO_VERDICT)

@@ -45,6 +45,15 @@ class Answer:
         return full_version(self.versions.get("sklearn", self.choice.release or ""))
 
     @property
+    def lacks_control(self) -> bool:
+        return self.word in ("yes", "no") and self.control is None
+
+    @property
+    def missing_control(self) -> str:
+        """The function that would show that the experiment can come out the other way."""
+        return "control_no()" if self.word == "yes" else "control_yes()"
+
+    @property
     def explanation(self) -> Explanation | None:
         return self.question.explanations.get(self.word)
 
@@ -104,6 +113,8 @@ def _contradiction(answer: Answer, table: AnswerTable) -> str:
         release = release_before(answer.release, listed)
     if answer.word == "unknown" or release not in listed or listed[release] == answer.word:
         return ""
+    if answer.question.package and "n/a" in (answer.word, listed[release]):
+        return ""  # That depends on which version of the package is installed, if any.
     return f"the shipped table has {listed[release]} for {release}"
 
 

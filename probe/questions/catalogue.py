@@ -2,10 +2,9 @@
 
 import ast
 import configparser
-import difflib
 import functools
 import re
-from collections.abc import Sequence
+import tokenize
 from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
@@ -15,18 +14,20 @@ from probe.errors import ProbeError
 EXPERIMENTS = Path(__file__).parent / "experiments"
 MAIN_QUESTION = "same-splits"
 
-_MOST_SUGGESTIONS = 3
-_COMMON_WORDS = {"a", "an", "and", "are", "by", "do", "does", "for", "in", "is", "it", "my", "of"}
-_COMMON_WORDS |= {"data", "on", "that", "the", "to", "what", "when", "why", "with"}
+READINGS = ("identical", "same folds", "other folds")
+
+_FIELDS = ("keywords", "needs", "package", "recorder", "source")
+# Any other text after the question is the author's own notes.
+_FIRST_FIELD = re.compile(rf"^(?:(?:{'|'.join(_FIELDS)}):|\[(?:yes|no)\])", re.MULTILINE)
 
 
 class Explanation(NamedTuple):
     """What to say when the answer comes out one way. Each text is one line of Markdown."""
 
-    answer: str
-    why: str
-    unless: str
-    advice: str
+    answer: str = ""
+    why: str = ""
+    unless: str = ""
+    advice: str = ""
 
 
 class Place(NamedTuple):
@@ -41,16 +42,23 @@ class Question:
     keywords: str
     needs: str
     """A feature without which the answer is `n/a`, as `module` or `module:name`."""
+    package: str
+    """What to install for `needs`, if that is not part of scikit-learn."""
     recorder: str
     """How the recorder's verdicts answer the question, if they do: see `crosscheck.READINGS`."""
     places: tuple[Place, ...]
     """Where the source decides it. The first that a release has is the one."""
     explanations: dict[str, Explanation]
+    path: Path
     code: str
 
     @property
-    def module(self) -> str:
-        return self.id.replace("-", "_")
+    def needs_another_package(self) -> bool:
+        return bool(self.needs) and not self.needs.startswith("sklearn")
+
+    @property
+    def is_users(self) -> bool:
+        return self.path.parent != EXPERIMENTS
 
 
 def _one_line(text: str) -> str:
@@ -58,25 +66,52 @@ def _one_line(text: str) -> str:
 
 
 def read_question(path: Path) -> Question:
-    source = path.read_text("utf-8")
-    tree = ast.parse(source)
-    text, _, fields = (ast.get_docstring(tree) or "").partition("\n\n")
+    """Raises `ProbeError`, which says what to mend, if the file is not a question."""
+    try:
+        with tokenize.open(path) as file:
+            return _parsed(path, file.read())
+    except (SyntaxError, ValueError, configparser.Error) as error:
+        reason = _one_line(str(error))
+        raise ProbeError(
+            f"{path.name} is not a question: {reason}. `probe ask --new` writes one to start from."
+        ) from None
+
+
+def _parsed(path: Path, code: str) -> Question:
+    tree = ast.parse(code, path.name)
+    docstring = ast.get_docstring(tree) or ""
+    start = match.start() if (match := _FIRST_FIELD.search(docstring)) else len(docstring)
+    text = _one_line(docstring[:start].partition("\n\n")[0])
+    if not text:
+        raise ValueError("it does not start with a docstring that holds the question")
+    if not any(isinstance(n, ast.FunctionDef) and n.name == "experiment" for n in tree.body):
+        raise ValueError("it defines no experiment()")
     parser = configparser.ConfigParser(interpolation=None)
-    parser.read_string(f"[question]\n{fields}")
+    parser.read_string(f"[question]\n{docstring[start:]}", "the docstring's fields")
+    for section in parser.sections():
+        known = _FIELDS if section == "question" else Explanation._fields
+        if strange := [name for name in parser[section] if name not in known]:
+            raise ValueError(f"the field {strange[0]} is not one of {', '.join(known)}")
     about = parser["question"]
+    if about.get("recorder", READINGS[0]) not in READINGS:
+        raise ValueError(f"recorder must be one of {', '.join(READINGS)}")
+    lines = filter(None, about.get("source", "").splitlines())
     return Question(
-        id=path.stem.replace("_", "-"),
-        text=_one_line(text),
+        # With its suffix, the id of a user's file can never be taken for one in the shipped table.
+        id=path.stem.replace("_", "-") if path.parent == EXPERIMENTS else path.name,
+        text=text,
         keywords=about.get("keywords", ""),
         needs=about.get("needs", ""),
+        package=about.get("package", ""),
         recorder=about.get("recorder", ""),
-        places=tuple(Place(*line.split(": ", 1)) for line in about["source"].strip().splitlines()),
+        places=tuple(Place(*line.partition(": ")[::2]) for line in lines),
         explanations={
             word: Explanation(**{name: _one_line(value) for name, value in parser[word].items()})
             for word in ("yes", "no")
             if word in parser
         },
-        code="\n".join(source.splitlines()[tree.body[1].lineno - 1 :]),
+        path=path,
+        code=code,
     )
 
 
@@ -89,39 +124,3 @@ def question_files() -> dict[str, Path]:
 
 def all_questions() -> list[Question]:
     return [read_question(path) for path in question_files().values()]
-
-
-def _words(text: str) -> set[str]:
-    return set(re.findall(r"[a-z0-9]+", text.lower())) - _COMMON_WORDS
-
-
-def nearest(text: str) -> list[Question]:
-    """The questions that share most words with `text`, typos allowed. Rare words count more."""
-    vocabularies = {q: _words(f"{q.id} {q.text} {q.keywords}") for q in all_questions()}
-    scores = dict.fromkeys(vocabularies, 0.0)
-    for word in _words(text[:500]):
-        having = [
-            question
-            for question, vocabulary in vocabularies.items()
-            if difflib.get_close_matches(word, vocabulary, n=1, cutoff=0.8)
-        ]
-        for question in having:
-            scores[question] += 1 / len(having)
-    ranked = sorted(scores, key=lambda question: -scores[question])
-    return [question for question in ranked[:_MOST_SUGGESTIONS] if scores[question]]
-
-
-def suggestions(text: str) -> str:
-    lines = [f"  {question.id}\n      {question.text}" for question in nearest(text)]
-    heading = ["The nearest:"] if lines else []
-    return "\n".join([*heading, *lines, "`probe ask --list` shows every question."])
-
-
-def find_questions(words: Sequence[str]) -> list[Question]:
-    """By id alone: a "yes" to a guess at what was meant could be a wrong answer."""
-    files = question_files()
-    if strange := " ".join(word for word in words if word not in files):
-        raise ProbeError(f"no question has the id {strange[:80]!r}.\n{suggestions(strange)}")
-    if "" in words:
-        raise ProbeError(f"a question's id cannot be empty.\n{suggestions('')}")
-    return [read_question(files[word]) for word in dict.fromkeys(words)]

@@ -35,6 +35,8 @@ READINGS: dict[str, Reading] = {
 
 def disagreement(trial: Trial, reading: str) -> str:
     """Why the trial cannot be trusted, or nothing."""
+    if trial.seen is None and not reading:
+        return ""  # The question is not about rows, so it rests on its controls.
     runs = trial.evidence.runs
     recorded = [[fit.train.tolist(), fit.test.tolist()] for run in runs for fit in run.fits]
     if not recorded:

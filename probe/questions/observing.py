@@ -9,6 +9,7 @@ from pathlib import Path
 
 from probe.analysis.evidence import Evidence
 from probe.environments.interpreter import Environment
+from probe.environments.selection import choose
 from probe.errors import ProbeError
 from probe.questions.catalogue import Question
 from probe.questions.experiments import _runner
@@ -58,11 +59,36 @@ def _read(stem: Path, failure: str) -> Observation:
 
 def observe(environment: Environment, questions: Sequence[Question]) -> Observations:
     """Raises `ProbeError` if the environment cannot even import scikit-learn."""
+    found = _observe_there(environment, questions)
+    for question in questions:
+        if question.package and found.by_question[question.id].lacks:
+            found.by_question[question.id] = _with_package(question, found)
+    return found
+
+
+def _with_package(question: Question, without: Observations) -> Observation:
+    """A release of our own building gets a second environment, with the package of its time."""
+    release, lacks = without.environment.label, without.by_question[question.id].lacks
+    if not without.environment.built:
+        return Observation(lacks=f"{lacks}: install {question.package}, or use --sklearn")
+    try:
+        (choice,) = choose([], release, [question.package])
+        found = _observe_there(choice.prepare(), [question])
+    except ProbeError as error:
+        return Observation(problem=f"with {question.package}: {error}")
+    if found.versions["sklearn"] != without.versions["sklearn"]:
+        return Observation(lacks=f"{question.package} needs another release")
+    return found.by_question[question.id]
+
+
+def _observe_there(environment: Environment, questions: Sequence[Question]) -> Observations:
     with tempfile.TemporaryDirectory(prefix="split-probe-") as folder:
-        words = [folder, *(f"{question.module}={question.needs}" for question in questions)]
+        words = [folder, json.dumps([[str(q.path), q.needs] for q in questions])]
         versions, failure = Path(folder, f"{_runner.VERSIONS}.json"), "it gave no reason"
         # The runner redirects standard output, which threads would share.
-        if environment.is_own and threading.current_thread() is threading.main_thread():
+        alone = threading.current_thread() is threading.main_thread()
+        # A user's code could change this process, or end it.
+        if environment.is_own and alone and not any(question.is_users for question in questions):
             _runner.main(words)
         else:
             try:
@@ -73,5 +99,5 @@ def observe(environment: Environment, questions: Sequence[Question]) -> Observat
                 failure = str(error)
         if not versions.exists():
             raise ProbeError(f"{environment.python} did not run the experiments: is it a Python?")
-        found = {q.id: _read(Path(folder, q.module), failure) for q in questions}
+        found = {q.id: _read(Path(folder, str(n)), failure) for n, q in enumerate(questions)}
         return Observations(environment, json.loads(versions.read_bytes()), found)

@@ -23,7 +23,9 @@ def deciding_lines(answer: Answer, codebase: Codebase) -> DecidingLines | None:
     splitter = min(changed, key=len, default="").partition("(")[0]
     for place in answer.question.places:
         with contextlib.suppress(ProbeError):
-            definition = codebase.find(place.symbol.format(changed=splitter))
-            link = link_to(pick(definition, place.pattern)[0])
+            definition = codebase.find(place.symbol.replace("{changed}", splitter))
+            link = link_to(
+                pick(definition, place.pattern)[0] if place.pattern else definition.excerpt
+            )
             return DecidingLines(definition.qualname, link.url, link.why_not)
     return None

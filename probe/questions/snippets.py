@@ -1,17 +1,19 @@
 """Cuts the reproduction that `probe cite` shows out of the experiment that was run."""
 
+import ast
 import re
 
 from probe.questions.answers import Answer
+from probe.source.definitions import is_prose, last_line
 
-# The controls, and all else that only probe needs, come after the experiment.
-_END_OF_EXPERIMENT = re.compile(r"^def experiment\(.*?\n(?=\n\n\S)", re.MULTILINE | re.DOTALL)
+_ONLY_FOR_PROBE = ("control_yes", "control_no", "not_applicable")
 
 
 def _assertion(answer: Answer) -> str:
     found = answer.comparison
     if found is None:
-        return "assert experiment()" if answer.word == "yes" else "assert not experiment()"
+        check = "experiment()" if answer.word == "yes" else "not experiment()"
+        return f"assert {check}  # This passes if the answer is {answer.word}, and fails if not."
     return (
         f"before = {found.before!r}  # On scikit-learn {found.release}.\n"
         "now = experiment()\n"
@@ -19,10 +21,24 @@ def _assertion(answer: Answer) -> str:
     )
 
 
+def _is_left_out(node: ast.stmt, names_used: set[str]) -> bool:
+    if isinstance(node, ast.FunctionDef):
+        return node.name in _ONLY_FOR_PROBE and node.name not in names_used
+    # probe imports the file, so it never ran this block.
+    return isinstance(node, ast.If) and ast.unparse(node.test) == "__name__ == '__main__'"
+
+
 def snippet(answer: Answer) -> str:
     """A script that prints the evidence and asserts a `yes` or a `no`."""
-    code = answer.question.code
-    experiment = _END_OF_EXPERIMENT.search(code)
-    assert experiment, f"{answer.question.id} has no experiment() followed by its controls"
-    compact = re.sub(r"\n{3,}", "\n\n", code[: experiment.end()])
-    return f"{compact}\n{_assertion(answer)}"
+    tree, lines = ast.parse(answer.question.code), answer.question.code.split("\n")
+    docstring, *statements = tree.body
+    assert is_prose(docstring)
+    kept = [node for node in statements if not _is_left_out(node, set())]
+    used = {n.id for node in kept for n in ast.walk(node) if isinstance(n, ast.Name)}
+    shown, done = [], last_line(docstring)
+    for node in statements:
+        if not _is_left_out(node, used):  # The comments above a statement stay or go with it.
+            shown += lines[done : last_line(node)]
+        done = last_line(node)
+    code = "\n".join(line for line in shown if not line.startswith("# mypy:"))
+    return re.sub(r"\n{3,}(?=def |class |@)", "\n\n", code.strip()) + f"\n\n{_assertion(answer)}"

@@ -1,18 +1,25 @@
-"""A recording as Markdown. All text from the file is set as code, where nothing in it renders."""
+"""A recording as Markdown. Text from the file is escaped or set as code, so none of it renders."""
 
 from collections import Counter
-from collections.abc import Sequence
 
 from probe.analysis.evidence import ALWAYS_UNSEEN, Evidence
 from probe.analysis.findings import Finding
 from probe.analysis.phrases import counted
-from probe.analysis.verdicts import MEANINGS
 from probe.capture.log import Log
+from probe.output.markdown import as_text, bullets
 from probe.output.text import code_span, comment
 from probe.report import outline
 
 _MOST_RUNS, _MOST_FINDINGS, _MOST_GAPS = 4, 4, 3
 _WORST_FIRST = ("different", "unknown", "reordered", "per-round", "identical", "single")
+_SENTENCES = {
+    "different": "the candidates were not scored on the same splits",
+    "unknown": "it is unknown which splits the candidates got",
+    "reordered": "the candidates got the same rows, but in another order",
+    "per-round": "the candidates shared their splits within each round, but not across rounds",
+    "identical": "every candidate was scored on the same splits",
+    "single": "there was only one model, so there were no candidates to compare",
+}
 
 
 def _is_path(value: object) -> bool:
@@ -40,32 +47,39 @@ def _lead(evidence: Evidence) -> str:
     if not counts:
         return f"**No verdict.** {outline.NOTHING_RECORDED}"
     worst = min(counts, key=_WORST_FIRST.index)
-    lead = f"**Splits: {worst}** in {counts[worst]:,} of {counted(counts.total(), 'run')}"
+    mixed = len(counts) > 1 and worst != "identical"  # Or the rest had only one model.
+    sentence = _SENTENCES[worst]
+    share = f" in {counts[worst]:,} of the {counts.total():,} runs" if mixed else ""
     levels = Counter(finding.level for finding in evidence.findings)
-    found = ", ".join(counted(count, level) for level, count in levels.items()) or "none"
+    found = " and ".join(counted(count, level) for level, count in levels.items())
     preview = " This is a preview: no model was trained." if evidence.is_preview else ""
-    return f"{lead} ({MEANINGS[worst]}). Findings: {found}.{preview}"
+    findings = f"The checks gave {found}." if found else "The checks that ran found nothing."
+    return f"**{sentence.capitalize()}**{share}. {findings}{preview}".replace("**.", ".**", 1)
 
 
 def _versions(evidence: Evidence) -> str:
-    return (
-        f"Recorded by split-probe on {code_span(outline.environment_line(evidence.environment))}."
-    )
+    versions = as_text(outline.environment_line(evidence.environment))
+    return f"I recorded this with split-probe on {versions}."
 
 
 def _run_line(section: outline.Section) -> str:
     run = section.run
-    name = ("Inner " if run.parent else "") + code_span(run.title)
-    repeats = f" ({len(section.similar):,} such runs)" if len(section.similar) > 1 else ""
-    fits = f"{counted(run.candidates, 'candidate')}, {counted(len(run.fits), 'fit')}"
-    cause = f" Cause: {code_span(run.judgement.cause)}." if run.judgement.cause else ""
-    return f"{name}{repeats} with {code_span(run.splitter.text)}: **{run.verdict}**, {fits}.{cause}"
+    name = ("The inner " if run.parent else "") + code_span(run.title)
+    repeats = f" It ran {len(section.similar):,} times." if len(section.similar) > 1 else ""
+    made = f"made {counted(len(run.fits), 'fit')} with {code_span(run.splitter.text)}"
+    verdict = "" if run.verdict == "single" else f", and {_SENTENCES[run.verdict]}"
+    cause = f" The cause: {_sentence(run.judgement.cause)}" if run.judgement.cause else ""
+    return f"{name} {made}{verdict}.{cause}{repeats}"
+
+
+def _sentence(text: str) -> str:
+    return as_text(text.removesuffix(".")) + "."
 
 
 def _finding_line(finding: Finding) -> str:
     return (
-        f"**{finding.level}** `{finding.code}`: {code_span(finding.message)}. "
-        f"Fix: {code_span(finding.fix)}."
+        f"**{finding.level.capitalize()}** (`{finding.code}`): {_sentence(finding.message)} "
+        f"To fix it: {_sentence(finding.fix)}"
     )
 
 
@@ -83,11 +97,7 @@ def _more(count: int, noun: str) -> list[str]:
 def _unchecked(evidence: Evidence) -> str:
     own = [gap for gap in evidence.unchecked if gap not in ALWAYS_UNSEEN]
     more = [f"{len(own) - _MOST_GAPS:,} more"] if len(own) > _MOST_GAPS else []
-    return f"Not checked: {'; '.join([*map(code_span, own[:_MOST_GAPS]), *more, *ALWAYS_UNSEEN])}."
-
-
-def _bullets(lines: Sequence[str]) -> str:
-    return "\n".join(f"- {line}" for line in lines)
+    return f"Not checked: {'; '.join([*map(as_text, own[:_MOST_GAPS]), *more, *ALWAYS_UNSEEN])}."
 
 
 def recording_citation(evidence: Evidence, *, short: bool = False) -> str:
@@ -96,5 +106,5 @@ def recording_citation(evidence: Evidence, *, short: bool = False) -> str:
         runs = _run_lines(evidence)[:1]
         return comment([_lead(evidence), _versions(evidence), *runs, *findings])
     findings += _more(len(evidence.findings) - _MOST_FINDINGS, "finding")
-    points = _bullets([_versions(evidence), *_run_lines(evidence), *findings])
+    points = bullets([_versions(evidence), *_run_lines(evidence), *findings])
     return "\n\n".join([_lead(evidence), points, _unchecked(evidence)])

@@ -21,6 +21,15 @@ class Link(NamedTuple):
     why_not: str = ""  # Completes "No link: ...".
 
 
+def release_url(project: str, version: str, path: str, first: int, last: int) -> str | None:
+    """For lines of a file that is known to be as released. With no `first`, for the whole file."""
+    if project not in _REPOSITORIES:
+        return None
+    tag = git_tag(version) if project == "scikit-learn" else version
+    lines = f"#L{first}" + (f"-L{last}" if last > first else "") if first else ""
+    return f"https://github.com/{_REPOSITORIES[project]}/blob/{tag}/{path}{lines}"
+
+
 def link_to(excerpt: Excerpt) -> Link:
     module = excerpt.module
     owner = owner_of(module)
@@ -39,8 +48,6 @@ def link_to(excerpt: Excerpt) -> Link:
     elif owner.name not in _REPOSITORIES:
         why_not = f"probe does not know how {owner.name} tags its releases"
     else:
-        tag = git_tag(owner.version) if owner.name == "scikit-learn" else owner.version
-        lines = f"L{excerpt.first}" + (f"-L{excerpt.last}" if excerpt.last > excerpt.first else "")
-        url = f"https://github.com/{_REPOSITORIES[owner.name]}/blob/{tag}/{module.path}#{lines}"
+        url = release_url(owner.name, owner.version, module.path, excerpt.first, excerpt.last)
         return Link(owner.label, url)
     return Link(owner.label, None, why_not)

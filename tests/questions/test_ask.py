@@ -1,7 +1,9 @@
 import re
+import sys
 
 import pytest
 import sklearn
+from packaging.version import Version
 
 from probe.questions.catalogue import question_files
 
@@ -20,13 +22,24 @@ EXPECTED = {
     "refit-uses-all-rows": "yes",
     "best-score-is-plain-mean": "yes",
     "seeded-folds-unchanged": "yes",
+    "pipeline-refits-transformer": "yes",
+    "sampler-touches-validation": "no",
+    "clone-copies-random-state": "yes",
+    "best-estimator-is-best-split": "no",
+    "pooled-score-equals-mean": "no",
+    "row-order-changes-folds": "yes",
+    "halving-winner-ranked-first": "yes"
+    if Version(sklearn.__version__) >= Version("1.10")
+    else "no",
+    "search-weights-scores": "yes",
 }
 
 
 def test_every_question_gets_its_answer_and_a_control_the_other_way(answers):
     assert {name: (a.word, a.reason) for name, a in answers.items()} == {
-        name: (word, "") for name, word in EXPECTED.items()
+        name: (word, "") for name, word in EXPECTED.items() if name in answers
     }
+    assert set(EXPECTED) - set(answers) <= {"sampler-touches-validation"}
     for answer in answers.values():
         assert answer.control.value is (answer.word == "no")
         assert answer.explanation and answer.trial.printed and not answer.contradiction
@@ -81,12 +94,29 @@ def test_list_shows_whole_ids(command):
         ("same-split", "same-splits"),
         ("is the final model retrained", "refit-uses-all-rows"),
         ("parallel workers", "n-jobs-changes-splits"),
+        ("Is SMOTE applied to the test fold in a Pipeline?", "sampler-touches-validation"),
+        ("why is cross_val_predict r2 different from cross_val_score", "pooled-score-equals-mean"),
+        ("does GridSearchCV use sample_weight when scoring", "search-weights-scores"),
     ],
 )
 def test_other_words_suggest_a_question_and_answer_none(command, words, best):
     done = command("ask", *words.split())
     assert (done.status, done.out) == (2, "")
     assert done.err.partition("The nearest:")[2].split()[0] == best
+
+
+@pytest.mark.parametrize(
+    "words",
+    [
+        "how do I plot a confusion matrix",
+        "can GridSearchCV run on a GPU",
+        "does cross_val_score work with Keras",
+    ],
+)
+def test_words_that_match_nothing_well_are_offered_nothing(command, words):
+    done = command("ask", *words.split())
+    assert done.status == 2 and "probe ask --new" in done.err
+    assert not set(question_files()) & set(done.err.split())
 
 
 @pytest.mark.parametrize(
@@ -101,8 +131,8 @@ def test_other_words_suggest_a_question_and_answer_none(command, words, best):
         (["cite", "nowhere.probe"], "neither a file nor a question"),
         (["cite", "same-splits", "int-cv-shuffles"], "one question at a time"),
         (["cite", "."], "cannot read"),
-        (["cite", __file__], "not a split-probe recording"),
-        (["cite", __file__, "--sklearn", "1.5"], "names its own versions"),
+        (["cite", sys.executable], "not a split-probe recording"),
+        (["cite", sys.executable, "--sklearn", "1.5"], "names its own versions"),
     ],
 )
 def test_bad_input_gets_a_message(command, words, message):

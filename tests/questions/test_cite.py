@@ -1,3 +1,4 @@
+import html
 import json
 import os
 import re
@@ -39,14 +40,15 @@ def test_a_citation_has_its_parts_in_order(command):
     version = re.escape(sklearn.__version__)
     parts = [
         rf"\A\*\*Yes\*\* on scikit-learn {version}\.",
-        rf"Measured just now on scikit-learn {version}, NumPy",
-        r"project's measurement \(.*\): yes on 0\.18\.1 to [\d.]+; no on 0\.18\.0\.",
+        rf"I ran the experiment on scikit-learn {version}, NumPy",
+        r"project's measurement of .*, the answer is yes on 0\.18\.1 to [\d.]+, and no on 0\.18\.0",
         rf"Why:.*github\.com/scikit-learn/scikit-learn/blob/{version}/\S+_search\.py#L\d+",
         r"When it stops being true",
-        r"```python\n.*\nassert experiment\(\)\n```\n\Z",
+        r"```python\n.*\nassert experiment\(\)  # This passes if the answer is yes",
+        r"it printed:\n\n```text\nsame splits in the grid search: True",
     ]
     assert done.status == 0 and re.search(".*".join(parts), done.out, re.DOTALL)
-    assert len(done.out.splitlines()) <= 40
+    assert len(done.out.splitlines()) <= 60
     line = int(re.search(r"#L(\d+)", done.out)[1])
     with open(sklearn.model_selection._search.__file__, encoding="utf-8") as source:
         assert "cv.split(" in source.readlines()[line - 1]
@@ -58,8 +60,9 @@ def test_every_question_is_cited_briefly_with_a_link(answers):
         lines = deciding_lines(answer, codebase)
         long = citation(answer, [], lines, shipped_table())
         short = short_citation(answer, lines, shipped_table())
-        assert [t.info for t in MarkdownIt().parse(long) if t.type == "fence"] == ["python"]
-        assert len(long.splitlines()) <= 46 and len(short) < 600 and "\n" not in short
+        fences = [token for token in MarkdownIt().parse(long) if token.type == "fence"]
+        assert fences[0].info == "python" and "control_" not in fences[0].content
+        assert len(long.splitlines()) <= 65 and len(short) < 600 and "\n" not in short
         assert lines.url in long and lines.url in short and answer.explanation.answer in short
 
 
@@ -119,7 +122,10 @@ def test_a_recording_is_cited_without_its_data(command, tmp_path):
     recording.save(tmp_path / "saved")
     done = command("cite", tmp_path / "saved")
     assert done.status == 1 and len(done.out.splitlines()) <= 15
-    assert done.out.startswith("**Splits: identical** in 1 of 1 run")
+    assert done.out.startswith("**Every candidate was scored on the same splits.**")
+    spans = [c.content for t in MarkdownIt().parse(done.out) for c in t.children or ()]
+    code = re.findall(r"`([^`]+)`", done.out)
+    assert any("both train and test" in s for s in spans) and max(len(c.split()) for c in code) <= 3
     for part in (sklearn.__version__, "KFold(n_splits=3)", "group-on-both-sides", "Not checked"):
         assert part in done.out
     assert not re.search(r"patient|123456|/", done.out)
@@ -132,7 +138,8 @@ def test_the_worst_verdict_leads_and_an_empty_recording_has_none(command, tmp_pa
             GridSearchCV(Model(), {"setting": [1, 2]}, cv=2).fit(X, y)
         LoopSearch().fit(X, y, [1, 2])
     recording.save(tmp_path / "saved")
-    assert command("cite", "saved").out.startswith("**Splits: different** in 1 of 4 runs")
+    lead = "**The candidates were not scored on the same splits** in 1 of the 4 runs."
+    assert command("cite", "saved").out.startswith(lead)
     done = command("cite", "empty")
     assert done.status == 3 and done.out.startswith("**No verdict.**")
 
@@ -147,19 +154,21 @@ def test_parameter_text_cannot_break_out(cite_loop):
         "strong_open",
         "strong_close",
     }
-    assert [token.type for token in inline if "<img" in token.content] == ["code_inline"]
+    assert [token.type for token in inline if "@you" in token.content] == ["code_inline"]
+    assert any("<img" in token.content for token in inline)
     assert "\x1b" not in out and not any(token.type == "heading_open" for token in tokens)
 
 
 def test_paths_are_hidden_and_other_text_is_kept(cite_loop):
     out = cite_loop(["/home/Ann Lee/cache", r"C:\Users\Bob\cache"]).out
+    out = html.unescape(MarkdownIt().render(out))
     assert "<path 1>" in out and "<path 2>" in out and not re.search("Ann|Lee|Bob", out)
     assert "setting=rbf" in cite_loop(["rbf", "linear"]).out
 
 
 def test_short_fits_a_comment(cite_loop):
     out = cite_loop(["x" * 500, "y" * 500], "--short").out
-    assert len(out) <= 600 and out.count("\n") == 1 and "**different**" in out
+    assert len(out) <= 600 and out.count("\n") == 1 and "not scored on the same splits" in out
 
 
 def test_the_citation_file_names_this_version():

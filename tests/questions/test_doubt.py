@@ -10,9 +10,9 @@ from sklearn.kernel_ridge import KernelRidge
 from sklearn.model_selection import KFold, StratifiedKFold, _search, _validation
 
 from probe.questions.answers import conclude
-from probe.questions.catalogue import find_questions
 from probe.questions.crosscheck import disagreement
 from probe.questions.experiments import int_cv_shuffles
+from probe.questions.finding import find_questions
 from probe.questions.table import shipped_table
 
 
@@ -108,7 +108,7 @@ def test_an_answer_that_no_release_gave_is_cited_without_an_explanation(command,
 
     monkeypatch.setattr(_validation, "check_cv", shuffling)
     cited = command("cite", "int-cv-shuffles")
-    assert cited.status == 1 and cited.out.startswith("**Yes**") and "**Why" not in cited.out
+    assert cited.status == 1 and "? **Yes** on" in cited.out and "**Why" not in cited.out
 
 
 def test_a_splitter_that_changed_is_named_and_linked(command, monkeypatch):

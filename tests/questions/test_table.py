@@ -37,12 +37,15 @@ def test_the_table_has_every_question_on_every_release_and_each_answer_is_explai
         assert set(listed.values()) - {"n/a"} == set(question.explanations)
 
 
+@pytest.mark.filterwarnings("ignore:The scoring .* does not support sample_weight")
 @pytest.mark.filterwarnings("ignore:The groups parameter is ignored")
 @pytest.mark.parametrize("question", all_questions(), ids=lambda question: question.id)
 def test_the_control_that_today_is_not_needed_works_too(question, answers, tmp_path):
     """It is what lets a future release give the other answer instead of `unknown`."""
+    if question.id not in answers:
+        pytest.skip(f"it needs {question.package}")
     word = answers[question.id].word
-    module = importlib.import_module(f"probe.questions.experiments.{question.module}")
+    module = importlib.import_module(f"probe.questions.experiments.{question.path.stem}")
     fields = _runner._trial(module, f"control_{word}", str(tmp_path / "log"))
     trial = Trial(**fields, evidence=Evidence(read_log(tmp_path / f"log.control_{word}")))
     assert trial.value is (word == "yes") and not disagreement(trial, question.recorder)
@@ -83,7 +86,7 @@ def test_snippets_run_where_split_probe_is_not_installed(release, tmp_path):
     assert run("import probe").returncode
     outcome = Outcome(Choice(release, release), observe(environment, questions))
     for answer in conclude([outcome], questions, shipped_table()):
-        if answer.word != "n/a":
+        if answer.word != "n/a" and not answer.question.package:
             done = run(snippet(answer))
             assert done.returncode == 0 and done.stdout, (answer.question.id, done.stderr)
 

@@ -20,11 +20,15 @@ from sklearn.experimental import enable_halving_search_cv  # noqa: F401
 from sklearn.kernel_ridge import KernelRidge
 from sklearn.model_selection import HalvingGridSearchCV
 
-X, y, seen = np.arange(120).reshape(-1, 1), np.ones(120), []  # X holds the row numbers.
+X = np.arange(120).reshape(-1, 1)  # Each row holds its own number.
+y = np.ones(120)
+seen = []
 
 
-def spy(model, X, y):  # A scorer that notes each fit's training and test rows.
-    seen.append((model.X_fit_[:, 0].tolist(), X[:, 0].tolist()))
+def spy(model, X_test, y_test):  # A scorer that notes which rows each model got.
+    train_rows = model.X_fit_[:, 0].astype(int).tolist()  # KernelRidge keeps its training rows.
+    test_rows = X_test[:, 0].tolist()
+    seen.append((train_rows, test_rows))
     return 0
 
 
@@ -34,7 +38,7 @@ def experiment(**resource):
     search.fit(X, y)
     print("candidates by round:", search.n_candidates_)
     print("training rows in fold 0, by candidate:", [len(train) for train, _ in seen[::3]])
-    return seen == seen[:3] * sum(search.n_candidates_)
+    return seen == seen[:3] * sum(search.n_candidates_)  # Did the first three folds only repeat?
 
 
 def control_yes():

@@ -14,22 +14,27 @@ advice: If the order means nothing, pass `cv=StratifiedKFold(5, shuffle=True, ra
 # mypy: allow-untyped-defs, allow-untyped-calls, disable-error-code="var-annotated"
 import numpy as np
 from sklearn.model_selection import cross_val_score
-from sklearn.semi_supervised import LabelPropagation  # A classifier that keeps its training rows.
+from sklearn.semi_supervised import LabelPropagation
 
-X, seen = np.arange(50).reshape(-1, 1), []  # X holds the row numbers.
+X = np.arange(50).reshape(-1, 1)  # Each row holds its own number.
 y = np.repeat([0, 1], 25)
+seen = []
 
 
-def spy(model, X, y):  # A scorer that notes each fit's training and test rows.
-    seen.append((model.X_[:, 0].tolist(), X[:, 0].tolist()))
+def spy(model, X_test, y_test):  # A scorer that notes which rows each model got.
+    train_rows = model.X_[:, 0].astype(int).tolist()  # This model keeps its training rows.
+    test_rows = X_test[:, 0].tolist()
+    seen.append((train_rows, test_rows))
     return 0
 
 
 def experiment(cv=5):
     cross_val_score(LabelPropagation(), X, y, cv=cv, scoring=spy)
-    tested = [[int(row) for _, test in seen for row in test if y[int(row)] == c] for c in (0, 1)]
-    print("rows of class 0, in the order tested:", tested[0])
-    return any(rows != sorted(rows) for rows in tested)
+    tested = [row for train_rows, test_rows in seen for row in test_rows]
+    class_0 = [row for row in tested if y[row] == 0]
+    class_1 = [row for row in tested if y[row] == 1]
+    print("rows of class 0, in the order tested:", class_0)
+    return class_0 != sorted(class_0) or class_1 != sorted(class_1)
 
 
 def control_yes():

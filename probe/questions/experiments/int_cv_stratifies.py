@@ -14,20 +14,23 @@ advice: Pass `cv=StratifiedKFold(5)` if you want it whatever the estimator is.
 # mypy: allow-untyped-defs, allow-untyped-calls, disable-error-code="var-annotated"
 import numpy as np
 from sklearn.model_selection import cross_val_score
-from sklearn.semi_supervised import LabelPropagation  # A classifier that keeps its training rows.
+from sklearn.semi_supervised import LabelPropagation
 
-X, seen = np.arange(50).reshape(-1, 1), []  # X holds the row numbers.
+X = np.arange(50).reshape(-1, 1)  # Each row holds its own number.
 y = np.repeat([0, 1], [40, 10])
+seen = []
 
 
-def spy(model, X, y):  # A scorer that notes each fit's training and test rows.
-    seen.append((model.X_[:, 0].tolist(), X[:, 0].tolist()))
+def spy(model, X_test, y_test):  # A scorer that notes which rows each model got.
+    train_rows = model.X_[:, 0].astype(int).tolist()  # This model keeps its training rows.
+    test_rows = X_test[:, 0].tolist()
+    seen.append((train_rows, test_rows))
     return 0
 
 
 def experiment(cv=5):
     cross_val_score(LabelPropagation(), X, y, cv=cv, scoring=spy)
-    rare = [sum(int(y[int(row)]) for row in test) for _, test in seen]
+    rare = [int(y[test_rows].sum()) for train_rows, test_rows in seen]
     print("rows of the rare class, by test fold:", rare)
     return rare == [2] * 5
 

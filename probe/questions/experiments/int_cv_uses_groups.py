@@ -14,21 +14,24 @@ advice: Pass `cv=GroupKFold(5)` as well as `groups`.
 # mypy: allow-untyped-defs, allow-untyped-calls, disable-error-code="var-annotated"
 import numpy as np
 from sklearn.model_selection import cross_val_score
-from sklearn.semi_supervised import LabelPropagation  # A classifier that keeps its training rows.
+from sklearn.semi_supervised import LabelPropagation
 
-X, seen = np.arange(50).reshape(-1, 1), []  # X holds the row numbers.
-y, groups = np.repeat([0, 1], 25), np.arange(50) % 5
+X = np.arange(50).reshape(-1, 1)  # Each row holds its own number.
+y = np.repeat([0, 1], 25)
+groups = np.arange(50) % 5
+seen = []
 
 
-def spy(model, X, y):  # A scorer that notes each fit's training and test rows.
-    seen.append((model.X_[:, 0].tolist(), X[:, 0].tolist()))
+def spy(model, X_test, y_test):  # A scorer that notes which rows each model got.
+    train_rows = model.X_[:, 0].astype(int).tolist()  # This model keeps its training rows.
+    test_rows = X_test[:, 0].tolist()
+    seen.append((train_rows, test_rows))
     return 0
 
 
 def experiment(cv=5):
     cross_val_score(LabelPropagation(), X, y, groups=groups, cv=cv, scoring=spy)
-    sides = [[{groups[int(row)] for row in side} for side in fit] for fit in seen]
-    shared = [len(train & test) for train, test in sides]
+    shared = [len(set(groups[train]) & set(groups[test])) for train, test in seen]
     print("groups on both sides, by fold:", shared)
     return shared == [0] * 5
 

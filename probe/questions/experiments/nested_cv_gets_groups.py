@@ -18,7 +18,9 @@ import numpy as np
 from sklearn.kernel_ridge import KernelRidge
 from sklearn.model_selection import GridSearchCV, GroupKFold, KFold, cross_val_score
 
-X, y, groups, received = np.arange(36).reshape(-1, 1), np.ones(36), np.arange(36) // 4, []
+X, y = np.arange(36).reshape(-1, 1), np.ones(36)
+groups = np.arange(36) // 4
+received = []
 
 
 class Spy(KFold):  # A splitter that notes whether it is given groups.

@@ -19,12 +19,16 @@ import numpy as np
 from sklearn.kernel_ridge import KernelRidge
 from sklearn.model_selection import GridSearchCV, PredefinedSplit
 
-X, y, seen = np.arange(10).reshape(-1, 1), np.ones(10), []  # X holds the row numbers.
+X = np.arange(10).reshape(-1, 1)  # Each row holds its own number.
+y = np.ones(10)
+seen = []
 
 
-def spy(model, X, y):  # A scorer that notes each fit's training and test rows.
-    if len(X) != len(model.X_fit_):  # Old releases score the training rows too.
-        seen.append((model.X_fit_[:, 0].tolist(), X[:, 0].tolist()))
+def spy(model, X_test, y_test):  # A scorer that notes which rows each model got.
+    train_rows = model.X_fit_[:, 0].astype(int).tolist()  # KernelRidge keeps its training rows.
+    test_rows = X_test[:, 0].tolist()
+    if test_rows != train_rows:  # Old releases score the training rows too.
+        seen.append((train_rows, test_rows))
     return 0
 
 

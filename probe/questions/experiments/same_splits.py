@@ -28,28 +28,34 @@ from sklearn.kernel_ridge import KernelRidge
 from sklearn.model_selection import GridSearchCV, KFold, RandomizedSearchCV
 
 X, y = load_diabetes(return_X_y=True)
-X = np.column_stack([np.arange(len(X)), X])  # Each row carries its number.
-grid, seen = {"alpha": [0.01, 0.1, 1, 10]}, []
+X = np.column_stack([np.arange(len(X)), X])  # A first column with each row's number.
+grid = {"alpha": [0.01, 0.1, 1, 10]}
+seen = []
 
 
-def spy(model, X, y):  # A scorer that notes each fit's training and test rows.
-    if len(X) != len(model.X_fit_):  # Old releases score the training rows too.
-        seen.append((model.alpha, model.X_fit_[:, 0].tolist(), X[:, 0].tolist()))
-    return model.score(X, y)
+def spy(model, X_test, y_test):  # A scorer that notes which rows each model got.
+    train_rows = model.X_fit_[:, 0].astype(int).tolist()  # KernelRidge keeps its training rows.
+    test_rows = X_test[:, 0].astype(int).tolist()
+    if test_rows != train_rows:  # Old releases score the training rows too.
+        seen.append((model.alpha, train_rows, test_rows))
+    return model.score(X_test, y_test)
 
 
-def shares_splits(Search, seed, **options):
+def shares_splits(search):
     seen.clear()
-    cv = KFold(3, shuffle=True, random_state=seed)
-    Search(KernelRidge(), grid, cv=cv, scoring=spy, **options).fit(X, y)
-    folds = [[fit[1:] for fit in seen if fit[0] == alpha] for alpha in grid["alpha"]]
-    print(Search.__name__, "first test rows, by candidate:", [f[0][1][:3] for f in folds])
-    return all(each == folds[0] for each in folds)
+    search.fit(X, y)
+    splits = {alpha: [] for alpha in grid["alpha"]}
+    for alpha, train_rows, test_rows in seen:
+        splits[alpha].append((train_rows, test_rows))
+    return all(each == splits[1] for each in splits.values())
 
 
 def experiment(seed=None):
-    same = [shares_splits(GridSearchCV, seed), shares_splits(RandomizedSearchCV, seed, n_iter=4)]
-    return all(same)
+    cv = KFold(3, shuffle=True, random_state=seed)  # With no seed, each shuffle is another.
+    in_grid = shares_splits(GridSearchCV(KernelRidge(), grid, cv=cv, scoring=spy))
+    in_random = shares_splits(RandomizedSearchCV(KernelRidge(), grid, n_iter=4, cv=cv, scoring=spy))
+    print("same splits in the grid search:", in_grid, "and in the randomized search:", in_random)
+    return in_grid and in_random
 
 
 def control_yes():
@@ -62,11 +68,11 @@ def control_no():
     from sklearn.model_selection import cross_val_score
 
     class LoopSearch:
-        def __init__(self, model, grid, cv, scoring):
-            self.cv, self.scoring = cv, scoring
-
         def fit(self, X, y):
+            cv = KFold(3, shuffle=True)
             for alpha in grid["alpha"]:
-                cross_val_score(KernelRidge(alpha=alpha), X, y, cv=self.cv, scoring=self.scoring)
+                cross_val_score(KernelRidge(alpha=alpha), X, y, cv=cv, scoring=spy)
 
-    return shares_splits(LoopSearch, seed=None)
+    same = shares_splits(LoopSearch())
+    print("same splits in the loop:", same)
+    return same

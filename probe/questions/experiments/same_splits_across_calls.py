@@ -19,12 +19,16 @@ import numpy as np
 from sklearn.kernel_ridge import KernelRidge
 from sklearn.model_selection import GridSearchCV, KFold
 
-X, y, seen = np.arange(90).reshape(-1, 1), np.ones(90), []  # X holds the row numbers.
+X = np.arange(90).reshape(-1, 1)  # Each row holds its own number.
+y = np.ones(90)
+seen = []
 
 
-def spy(model, X, y):  # A scorer that notes each fit's training and test rows.
-    if len(X) != len(model.X_fit_):  # Old releases score the training rows too.
-        seen.append((model.X_fit_[:, 0].tolist(), X[:, 0].tolist()))
+def spy(model, X_test, y_test):  # A scorer that notes which rows each model got.
+    train_rows = model.X_fit_[:, 0].astype(int).tolist()  # KernelRidge keeps its training rows.
+    test_rows = X_test[:, 0].tolist()
+    if test_rows != train_rows:  # Old releases score the training rows too.
+        seen.append((train_rows, test_rows))
     return 0
 
 
@@ -38,7 +42,7 @@ def experiment(seed=None, Search=TwoCalls):
     cv = KFold(3, shuffle=True, random_state=seed)
     Search(KernelRidge(), {"alpha": [1, 2]}, cv=cv, scoring=spy).fit(X, y)
     print("first test rows, by call:", seen[0][1][:5], seen[3][1][:5])
-    return seen[:3] == seen[3:]
+    return seen[:3] == seen[3:]  # The first three fits against the last three.
 
 
 def control_yes():

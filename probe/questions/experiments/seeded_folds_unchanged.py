@@ -35,8 +35,10 @@ X, y, seen = np.arange(90).reshape(-1, 1), np.arange(90) ** 2 % 7 // 2, []
 settings = ({}, {"shuffle": True}, {"train_size": 0.5}, {"train_size": 0.5, "test_size": 0.25})
 
 
-def spy(model, X, y):  # A scorer that notes each fit's training and test rows.
-    seen.append((model.X_fit_[:, 0].tolist(), X[:, 0].tolist()))
+def spy(model, X_test, y_test):  # A scorer that notes which rows each model got.
+    train_rows = model.X_fit_[:, 0].astype(int).tolist()  # KernelRidge keeps its training rows.
+    test_rows = X_test[:, 0].tolist()
+    seen.append((train_rows, test_rows))
     return 0
 
 

@@ -21,7 +21,8 @@ from sklearn.kernel_ridge import KernelRidge
 from sklearn.model_selection import KFold
 
 X = np.arange(90).reshape(-1, 1) + np.array([0, 100, 200])  # Each value ends in its row's number.
-y, seen = np.ones(90), []
+y = np.ones(90)
+seen = []
 
 
 def spy(model, X, y):  # A scorer that notes each fit's training and test rows.
@@ -31,7 +32,7 @@ def spy(model, X, y):  # A scorer that notes each fit's training and test rows.
 
 def folds_agree():
     print("first test rows, by subset:", [test[:4] for _, test in seen[::3]])
-    return seen == seen[:3] * 3
+    return seen == seen[:3] * 3  # Did the first subset's three folds repeat for all three subsets?
 
 
 def experiment(seed=None):

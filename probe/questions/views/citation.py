@@ -1,48 +1,67 @@
-"""A catalogue answer as Markdown that GitHub and Stack Overflow both render."""
+"""An answer as Markdown that GitHub and Stack Overflow both render."""
 
 from collections.abc import Sequence
 
 from probe.environments.releases import describe_versions
+from probe.output.markdown import as_text, bullets, fenced, paragraphs
 from probe.output.text import code_span, comment
 from probe.questions.answers import Answer
 from probe.questions.catalogue import Explanation
 from probe.questions.places import DecidingLines
 from probe.questions.snippets import snippet
 from probe.questions.table import AnswerTable
-from probe.questions.views.terminal import comparison_line, ranges_line
+from probe.questions.views.terminal import comparison_line
 from probe.report.outline import environment_line
 
 _LEADS = {"yes": "Yes", "no": "No", "n/a": "Does not apply"}
+_VERBS = {"yes": "the answer is yes", "no": "the answer is no", "n/a": "it could not be asked"}
 
 
 def _lead(answer: Answer) -> str:
     lead = f"**{_LEADS[answer.word]}** on scikit-learn {answer.release}."
-    if answer.explanation:
-        return f"{lead} {answer.explanation.answer}"
-    reason = f" Reason: {code_span(answer.reason)}." if answer.reason else ""
-    return f"{lead} The question: {answer.question.text}{reason}"
+    if answer.explanation and answer.explanation.answer:
+        return f"{lead} {as_text(answer.explanation.answer)}"
+    reason = f" ({as_text(answer.reason)})" if answer.reason else ""
+    return f"{as_text(answer.question.text)} {lead.removesuffix('.')}{reason}."
+
+
+def _by_release(ranges: dict[str, str]) -> str:
+    """As in "the answer is yes on 1.7.0, and no on 1.6.1"."""
+    clauses: list[str] = []
+    for word, releases in ranges.items():
+        repeats = word != "n/a" and clauses and clauses[-1].startswith("the answer")
+        clauses.append(f"{word if repeats else _VERBS[word]} on {releases}")
+    return ("; " if len(clauses) > 2 else ", and ").join(clauses)
 
 
 def _measured(answer: Answer, others: Sequence[Answer]) -> str:
-    releases: dict[str, list[str]] = {}
+    releases: dict[str, list[str]] = {word: [] for word in _VERBS}
     for other in others:
-        if other.versions:
-            releases.setdefault(other.word, []).append(other.release)
-    also = ranges_line({word: describe_versions(each) for word, each in releases.items()})
-    return f"Measured just now on {environment_line(answer.versions)}" + (
-        f". Also just now: {also}." if also else "."
-    )
+        if other.word in releases:
+            releases[other.word].append(other.release)
+    also = _by_release({word: describe_versions(each) for word, each in releases.items() if each})
+    ran = f"I ran the experiment on {environment_line(answer.versions)}."
+    return f"{ran} In my other runs, {also}." if also else ran
 
 
 def _on_record(answer: Answer, table: AnswerTable) -> str:
-    ranges = ranges_line(table.ranges(answer.question.id))
-    return f"The split-probe project's measurement ({table.date}): {ranges}." if ranges else ""
+    ranges = _by_release(table.ranges(answer.question.id))
+    return ranges and f"In the split-probe project's measurement of {table.date}, {ranges}."
 
 
 def _warning(answer: Answer) -> str:
-    if not answer.contradiction:
+    if answer.contradiction:
+        return f"**This is unexpected:** {answer.contradiction}, so check this installation."
+    if answer.lacks_control:
+        return "The experiment has no control, so nothing shows that it can give the other answer."
+    return ""
+
+
+def _control(answer: Answer) -> str:
+    if answer.control is None:
         return ""
-    return f"**This is unexpected:** {answer.contradiction}, so check this installation."
+    tried, word = as_text(answer.control.description), "yes" if answer.control.value else "no"
+    return f"As a control I tried {tried}, which gave {word}, as it should."
 
 
 def _comparison(answer: Answer) -> str:
@@ -50,45 +69,61 @@ def _comparison(answer: Answer) -> str:
     return line and f"Splitters {line}."
 
 
-def _source(lines: DecidingLines | None) -> str:
+def _source(answer: Answer, lines: DecidingLines | None) -> str:
     if lines is None:
-        return "The deciding lines were not found in this release."
+        return "The deciding lines were not found in this release." * bool(answer.question.places)
     if lines.url is None:
-        return f"See `{lines.name}` (no link: {lines.why_no_link})."
-    return f"See [`{lines.name}`]({lines.url})."
+        return f"See {code_span(lines.name)} (no link: {lines.why_no_link})."
+    return f"See [{code_span(lines.name)}]({lines.url})."
 
 
 def explanation_points(told: Explanation, source: str = "") -> list[str]:
-    return [
-        f"**Why:** {told.why} {source}".rstrip(),
-        f"**When it stops being true:** {told.unless}",
-        f"**What to do:** {told.advice}",
-    ]
+    points = {
+        "Why": f"{as_text(told.why)} {source}".strip(),
+        "When it stops being true": as_text(told.unless),
+        "What to do": as_text(told.advice),
+    }
+    return [f"**{label}:** {text}" for label, text in points.items() if text]
+
+
+def _has_reason_to_link(answer: Answer) -> bool:
+    """The catalogue's lines explain the answers that it expects, and no other."""
+    return answer.word != "n/a" and bool(answer.explanation or answer.question.is_users)
 
 
 def short_citation(answer: Answer, lines: DecidingLines | None, table: AnswerTable) -> str:
-    told = answer.explanation
     return comment(
         [
             _lead(answer),
             _warning(answer),
             _comparison(answer),
-            _source(lines) if told else "",
+            _source(answer, lines) if _has_reason_to_link(answer) else "",
             _on_record(answer, table),
-            told.advice if told else "",
+            as_text(answer.explanation.advice) if answer.explanation else "",
         ]
     )
+
+
+def _reproduction(answer: Answer) -> list[str]:
+    if answer.word == "n/a":
+        return []
+    needs = f" It needs {code_span(answer.question.package)} too." * bool(answer.question.package)
+    blocks = [
+        f"To check it yourself, save this as `check.py` and run `python check.py`.{needs}",
+        fenced([snippet(answer)], "python"),
+    ]
+    # What a user's own experiment prints may be their data, and a comparison prints only checksums.
+    if answer.trial and not (answer.question.is_users or answer.comparison):
+        blocks += ["When I ran it, it printed:", fenced(answer.trial.printed.splitlines())]
+    return blocks
 
 
 def citation(
     answer: Answer, others: Sequence[Answer], lines: DecidingLines | None, table: AnswerTable
 ) -> str:
     """`others` are the answers of any further environments."""
-    points = [_warning(answer), _measured(answer, others), _comparison(answer)]
-    points.append(_on_record(answer, table))
-    if told := answer.explanation:
-        points += explanation_points(told, _source(lines))
-    blocks = [_lead(answer), "\n".join(f"- {point}" for point in points if point)]
-    if answer.word != "n/a":
-        blocks.append(f"```python\n{snippet(answer)}\n```")
-    return "\n\n".join(blocks)
+    measured = " ".join(filter(None, [_measured(answer, others), _control(answer)]))
+    points = [_warning(answer), measured, _comparison(answer), _on_record(answer, table)]
+    if _has_reason_to_link(answer):
+        points += explanation_points(answer.explanation or Explanation(), _source(answer, lines))
+    return paragraphs([_lead(answer), bullets(points), *_reproduction(answer)])

@@ -16,7 +16,8 @@ _HEAD = """\
 
 The project measured every question on {count} releases of scikit-learn, on {date}, on
 {platform}. Each release ran with the NumPy and SciPy of its own time. A range stands for every
-release between its ends, and `n/a` means that the release lacks the feature. For your own
+release between its ends, and `n/a` means that the release lacks the feature, or that a
+package which the question needs did not work with it at the time. For your own
 installation, run [`probe ask`](questions.md).
 """
 

@@ -41,16 +41,17 @@ def comparison_line(answer: Answer) -> str:
 
 def _notes(answer: Answer) -> str:
     changed = answer.comparison.changed if answer.comparison else []
-    return "; ".join(filter(None, (answer.reason, ", ".join(changed), answer.contradiction)))
+    notes = (answer.reason, ", ".join(changed), answer.contradiction)
+    return "; ".join(filter(None, (*notes, "no control" * answer.lacks_control)))
 
 
 def _map(run: Run, title: str) -> RenderableType:
     return Group(plain(title, "bold"), verdict_text(run.verdict), candidate_map(run))
 
 
-def _evidence(question: Question, trial: Trial, control: Trial) -> Iterator[RenderableType]:
+def _evidence(question: Question, trial: Trial, control: Trial | None) -> Iterator[RenderableType]:
     # A map compares the candidates of one run, so it says nothing of what happens between runs.
-    if question.recorder != "identical":
+    if question.recorder != "identical" or control is None:
         yield from (plain(line) for line in trial.printed.splitlines())
         return
     maps = [_map(run, run.name) for run in trial.evidence.runs]
@@ -67,6 +68,9 @@ def _facts(answer: Answer, table: AnswerTable) -> Iterator[tuple[str, str]]:
     if answer.control:
         other_way = "yes" if answer.control.value else "no"
         yield "control", f"{answer.control.description}: {other_way}"
+    if answer.lacks_control:
+        doubt = "nothing shows that the experiment can come out the other way"
+        yield "control", f"none, so {doubt}. Add {answer.missing_control}."
     if answer.explanation:
         yield "why", answer.explanation.why
         yield "advice", answer.explanation.advice
@@ -80,7 +84,7 @@ def _one_answer(answer: Answer, table: AnswerTable) -> Iterator[RenderableType]:
     if answer.contradiction:
         yield plain(f"This is unexpected: {answer.contradiction}.", "bold yellow")
     yield _where(answer)
-    if answer.trial and answer.control:
+    if answer.trial and answer.word in ("yes", "no"):
         yield ""
         yield from _evidence(answer.question, answer.trial, answer.control)
     yield ""
@@ -152,6 +156,8 @@ def answer_result(answer: Answer) -> dict[str, Any]:
         "contradiction": answer.contradiction,
         **(_trial_result(answer.trial) if answer.trial else {"runs": [], "findings": []}),
     }
+    if answer.lacks_control:
+        result["control"] = None
     if answer.control:
         result["control"] = {
             "description": answer.control.description,

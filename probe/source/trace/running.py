@@ -3,7 +3,7 @@
 import json
 from collections.abc import Sequence
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from probe.environments.interpreter import Environment
 from probe.environments.programs import run_under
@@ -32,9 +32,11 @@ class Trace(NamedTuple):
     calls: list[Call]
 
 
-def trace_program(environment: Environment, words: Sequence[str]) -> tuple[int, Trace | None]:
+def trace_program(
+    environment: Environment, words: Sequence[str], **streams: Any
+) -> tuple[int, Trace | None]:
     """Its exit status, and its trace unless it died before handing that over."""
-    with run_under("remote.tracer", environment, words) as (status, result):
+    with run_under("remote.tracer", environment, words, **streams) as (status, result):
         if result is None:
             return status, None
         fields = json.loads(result.read_bytes())

@@ -1,4 +1,4 @@
-"""Shows source in the terminal."""
+"""Shows a definition, in the terminal and as Markdown."""
 
 import ast
 import textwrap
@@ -7,7 +7,8 @@ from collections.abc import Iterator, Sequence
 from rich.text import Text
 
 from probe.output.highlight import highlighted
-from probe.output.text import printable
+from probe.output.markdown import as_text, fenced, linked, paragraphs
+from probe.output.text import code_span, printable
 from probe.source.definitions import (
     Definition,
     Excerpt,
@@ -19,7 +20,7 @@ from probe.source.definitions import (
 from probe.source.links import link_to
 from probe.source.lookup import Codebase, Found
 from probe.source.outline import Method, Section, outline
-from probe.source.resolver import Opaque
+from probe.source.resolver import Base, Opaque
 from probe.source.statements import pick, statements_of
 
 NEWLINE = Text("\n")
@@ -83,12 +84,38 @@ def describe(
     parts = [Text.assemble(title, printable(f"  {definition.kind}, {release}".rstrip(", ")))]
     parts += [Text(printable(note), "yellow") for note in _notes(codebase, found)]
     for excerpt in excerpts:
-        parts += [Text(), *_whereabouts(excerpt), Text()]
+        parts += [Text(), *whereabouts(excerpt), Text()]
         if definition.kind == "class" and not (patterns or whole):
             parts += _outline(outline(codebase.resolver, definition), docstrings, colour)
         else:
             parts.append(code_listing(excerpt, docstrings=docstrings, colour=colour))
     return NEWLINE.join(parts)
+
+
+def definition_markdown(
+    codebase: Codebase,
+    found: Found,
+    *,
+    patterns: Sequence[str] = (),
+    docstrings: bool = False,
+    whole: bool = False,
+) -> str:
+    """With no line numbers, which the links carry, and no path of the reader's computer."""
+    definition = found.definition
+    name = code_span(definition.qualname or definition.full_name)
+    blocks = []
+    for excerpt in pick(definition, *patterns) if patterns else [definition.excerpt]:
+        link = link_to(excerpt)
+        where = f" in {link.release}" if link.release else ""
+        no_link = "" if link.url else f" (no link: {link.why_not})"
+        blocks.append(f"From {linked(name, link.url)}{where}{no_link}:")
+        if definition.kind == "class" and not (patterns or whole):
+            (cls, methods), *_ = outline(codebase.resolver, definition)
+            rows = _own_outline(cls, methods, docstrings)
+        else:
+            rows = numbered_lines(excerpt, docstrings=docstrings)
+        blocks.append(fenced((line for _, line in rows), "python"))
+    return paragraphs([*blocks, " ".join(map(as_text, _notes(codebase, found)))])
 
 
 def _notes(codebase: Codebase, found: Found) -> Iterator[str]:
@@ -119,7 +146,7 @@ def _inheritance(codebase: Codebase, heir: Definition, supplier: Definition) -> 
     return []
 
 
-def _whereabouts(excerpt: Excerpt) -> list[Text]:
+def whereabouts(excerpt: Excerpt) -> list[Text]:
     link = link_to(excerpt)
     return [
         Text(printable(f"{excerpt.module.file}:{excerpt.first}"), "dim"),
@@ -127,15 +154,18 @@ def _whereabouts(excerpt: Excerpt) -> list[Text]:
     ]
 
 
-def _outline(sections: Sequence[Section], docstrings: bool, colour: bool) -> Iterator[Text]:
-    (cls, own), *inherited = sections
+def _own_outline(cls: Base, own: Sequence[Method], docstrings: bool) -> list[tuple[int, str]]:
     assert isinstance(cls, Definition) and isinstance(cls.node, ast.ClassDef)
     header = statements_of(cls)[0].header
     if is_prose(cls.node.body[0]):
         header = header._replace(last=last_line(cls.node.body[0]))
     rows = numbered_lines(header, docstrings=docstrings)
-    rows += [(method.line, f"    {_signature(method)}") for method in own]
-    yield _listing(rows, colour)
+    return rows + [(method.line, f"    {_signature(method)}") for method in own]
+
+
+def _outline(sections: Sequence[Section], docstrings: bool, colour: bool) -> Iterator[Text]:
+    (cls, own), *inherited = sections
+    yield _listing(_own_outline(cls, own, docstrings), colour)
     for base, methods in inherited:
         yield Text()
         if isinstance(base, Opaque):

@@ -1,4 +1,4 @@
-"""Shows the history of a definition in the terminal."""
+"""Shows the history of a definition in the terminal and as Markdown."""
 
 import contextlib
 from collections.abc import Iterator, Sequence
@@ -6,10 +6,12 @@ from collections.abc import Iterator, Sequence
 from rich.text import Text
 
 from probe.output.console import make_console
-from probe.output.text import printable
+from probe.output.markdown import as_text, fenced, linked, paragraphs
+from probe.output.text import code_span, printable
 from probe.source.history.diff import ADDED, DEDENTED, INDENTED, KEPT, REMOVED, Row
 from probe.source.history.published import Listener
 from probe.source.history.walk import Change, Event, History
+from probe.source.links import release_url
 
 _STYLES = {ADDED: "green", REMOVED: "red", KEPT: "dim", INDENTED: "cyan", DEDENTED: "cyan"}
 
@@ -38,11 +40,47 @@ def describe_history(
         what = printable(_what_happened(change, published, shallow))
         lines += _release_heading(change, what) if published else _commit_heading(change, what)
         lines += () if brief else _diff_lines(change.rows)
-    marks = {row.mark for change in history.changes for row in change.rows}
-    if not brief and marks & {INDENTED, DEDENTED}:
-        legend = f"{INDENTED} and {DEDENTED} mark code that only moved into or out of a block."
+    if not brief and (legend := _legend(history)):
         lines += [Text(), Text(legend, "dim")]
     return Text("\n").join(lines)
+
+
+def history_markdown(history: History, *, releases: str | None, shallow: bool, brief: bool) -> str:
+    """`releases` is as in "scikit-learn 1.0.0 to 1.2.2", or None for a clone.
+
+    A clone's changes have no links, since its commits may never have been published.
+    """
+    where = releases or ("a shallow clone" if shallow else "a clone of its repository")
+    blocks = [f"How {code_span(history.name)} changed, in {where}:"]
+    for change in history.changes:
+        commit = change.commit
+        what = as_text(_what_happened(change, releases is not None, shallow))
+        if releases:
+            url = _url(releases.partition(" ")[0], change)
+            blocks.append(f"**{linked(as_text(commit.first_release or ''), url)}**: {what}.")
+        else:
+            release = f", first in {as_text(commit.first_release)}" if commit.first_release else ""
+            about = f"{commit.date}{release}, {code_span(commit.subject)}"
+            blocks.append(f"**Commit {commit.sha[:10]}** ({about}): {what}.")
+        if change.rows and not brief:
+            blocks.append(fenced((f"{row.mark} {row.text}" for row in change.rows), "diff"))
+    return paragraphs([*blocks, "" if brief else _legend(history)])
+
+
+def _url(project: str, change: Change) -> str | None:
+    if change.event is Event.REMOVED:  # Its file may be gone from that release too.
+        return None
+    lines = [row.line for row in change.rows if row.mark != REMOVED]
+    # The headings of the blocks around a change can be far above it.
+    lines = [row.line for row in change.rows if row.mark not in (REMOVED, KEPT)] or lines[-1:]
+    release = change.commit.first_release or ""
+    return release_url(project, release, change.path, min(lines, default=0), max(lines, default=0))
+
+
+def _legend(history: History) -> str:
+    marks = {row.mark for change in history.changes for row in change.rows}
+    legend = f"Here {INDENTED} and {DEDENTED} mark code that only moved into or out of a block."
+    return legend if marks & {INDENTED, DEDENTED} else ""
 
 
 def _what_happened(change: Change, published: bool, shallow: bool) -> str:

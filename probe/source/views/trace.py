@@ -1,11 +1,15 @@
-"""Shows a tree of calls in the terminal."""
+"""Shows a tree of calls in the terminal and as Markdown."""
 
 from collections.abc import Iterator, Sequence
-from pathlib import PurePath
+from pathlib import Path, PurePath
 
 from rich.text import Text
 
-from probe.output.text import printable
+from probe.output.markdown import as_text, linked, paragraphs
+from probe.output.text import code_span, printable
+from probe.source.definitions import Excerpt
+from probe.source.files import Module
+from probe.source.links import link_to
 from probe.source.trace.running import Call, Trace
 from probe.source.trace.tree import Node, descend, is_named
 
@@ -42,6 +46,40 @@ def describe_trace(
     return Text("\n").join([*heading, *_tree_lines(shown), *gap, *notes])
 
 
+def trace_markdown(
+    trace: Trace,
+    root: Node,
+    *,
+    title: str,
+    also: Sequence[str] = (),
+    depth: int | None = None,
+    most_lines: int | None = None,
+) -> str:
+    """A nested list, since links do not work inside a block of code. `title` is Markdown."""
+    every = list(descend(root))
+    shown = [(lasts, node) for lasts, node in every if depth is None or len(lasts) <= depth]
+    shown = shown[: most_lines or None]
+    items = [
+        f"{'    ' * (len(lasts) - 1)}- {linked(code_span(_label(node)), _url(node.call))}: "
+        + ("once" if node.times == 1 else f"{node.times:,} times")
+        + (", and on to workers" if node.hands_over else "")
+        for lasts, node in shown
+    ]
+    release = f"scikit-learn {trace.sklearn}" if trace.sklearn else f"Python {trace.python}"
+    notes = list(_notes(trace, root, [node for _, node in every], also))
+    if left_out := len(every) - len(shown):
+        notes.append(f"Further calls left out: {left_out:,}.")
+    lead = f"{title} makes these calls on {release}:"
+    return paragraphs([lead, "\n".join(items), as_text(" ".join(notes))])
+
+
+def _url(call: Call) -> str | None:
+    path, file = _short_path(call), Path(call.file)
+    if not file.is_file() or path.count("/") >= len(file.parents):  # Such as a notebook's cell.
+        return None
+    return link_to(Excerpt(Module(path, file), call.line, call.line)).url
+
+
 def _notes(trace: Trace, root: Node, nodes: Sequence[Node], also: Sequence[str]) -> Iterator[str]:
     if any(node.hands_over for node in (root, *nodes)):
         yield "Some calls went to workers (threads or processes) that were not followed, so they"
@@ -68,16 +106,19 @@ def _tree_lines(shown: Sequence[tuple[tuple[bool, ...], Node]]) -> Iterator[Text
         )
 
 
+def _label(node: Node) -> str:
+    call = node.call
+    if call.owner and not node.children:  # SVC.fit says more than BaseLibSVM.fit.
+        return f"{call.owner}.{call.name}"
+    # For a closure, the lines above it show where it was defined.
+    return call.name if node.name.count(".") > 1 else node.name
+
+
 def _name(lasts: tuple[bool, ...], node: Node) -> Text:
     branches = ["   " if last else "│  " for last in lasts[1:-1]]
     branches += ["└─ " if lasts[-1] else "├─ "] if len(lasts) > 1 else []
-    call, name = node.call, node.name
-    if call.owner and not node.children:  # SVC.fit says more than BaseLibSVM.fit.
-        name = f"{call.owner}.{call.name}"
-    elif name.count(".") > 1:
-        name = call.name  # A closure: the lines above it show where it was defined.
     text = Text.assemble(
-        ("".join(branches), "dim"), (printable(name), _ROLE_STYLES.get(call.role, ""))
+        ("".join(branches), "dim"), (printable(_label(node)), _ROLE_STYLES.get(node.call.role, ""))
     )
     return text.append(" -> workers", "yellow") if node.hands_over else text
 
