@@ -5,6 +5,13 @@ class ProbeError(Exception):
     """A wrong call, bad input or an unusable environment. The message names the cause."""
 
 
+class CannotBuildHere(ProbeError):
+    """Nothing went wrong: this computer lacks what the release needs.
+
+    The message leaves the release's number out, so that releases with one reason share a line.
+    """
+
+
 class RecordingFileError(ProbeError, ValueError):
     """A file is not a recording that this release can read, or is too large."""
 

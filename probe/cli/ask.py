@@ -51,7 +51,7 @@ def observe_chosen(
     from probe.questions.observing import observe
 
     outcomes = run_chosen(args, lambda environment: observe(environment, questions))
-    if len(outcomes) == 1 and (error := outcomes[0].error):
+    if len(outcomes) == 1 and (error := outcomes[0].error) and not outcomes[0].unbuildable:
         label = outcomes[0].choice.label
         raise ProbeError(error if label in error else f"{label}: {error}")
     return outcomes
@@ -61,9 +61,11 @@ def status_of(answers: "Sequence[Answer]") -> Status:
     """An expected "no" is a good answer, so the findings that show it do not count."""
     if any(answer.contradiction for answer in answers):
         return Status.FOUND
+    # A release that this computer cannot build is no failure, but it is no evidence either.
+    answers = [answer for answer in answers if not answer.on_record]
     if any(not answer.versions for answer in answers):
         return Status.UNUSABLE
-    if any(answer.word == "unknown" for answer in answers):
+    if not answers or any(answer.word == "unknown" for answer in answers):
         return Status.NO_VERDICT
     return Status.FINE
 

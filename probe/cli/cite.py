@@ -31,6 +31,7 @@ def _cite_question(name: str, args: argparse.Namespace) -> Status:
     questions = find_questions([name])
     outcomes = ask.observe_chosen(args, questions)
 
+    from probe.environments.releases import fold
     from probe.output.text import printable
     from probe.questions.answers import conclude
     from probe.questions.places import deciding_lines
@@ -43,10 +44,8 @@ def _cite_question(name: str, args: argparse.Namespace) -> Status:
     if questions[0].needs_another_package and not any(a.word in ("yes", "no") for a in answers):
         # That a package is missing here is no fact about scikit-learn, and must not read as one.
         answers = [replace(answer, word="unknown") for answer in answers]
-    for answer in answers:
-        if answer.word == "unknown":
-            problem = printable(f"{answer.choice.label}: {answer.reason}")
-            print(f"probe: no answer to cite from {problem}", file=sys.stderr)
+    for labels, reason in fold((a.choice.label, a.reason) for a in answers if a.word == "unknown"):
+        print(printable(f"probe: no answer to cite from {labels}: {reason}"), file=sys.stderr)
     if citable := [answer for answer in answers if answer.word != "unknown"]:
         # The newest release that the question applies to speaks for the rest.
         lead = max(reversed(citable), key=lambda answer: answer.word != "n/a")

@@ -16,7 +16,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
         "--remove",
         metavar="SPEC",
         help="remove the environments and sources of these releases (as for --sklearn), "
-        "the archives of `history`, or everything with `all`",
+        "the archives with `history`, fetched Pythons with `python`, or everything with `all`",
     )
 
 
@@ -39,7 +39,7 @@ def run(args: argparse.Namespace) -> Status:
 def _named(entries: list[Entry], spec: str) -> list[Entry]:
     if spec == "all":
         return entries
-    if spec == "history":
+    if spec in ("history", "python"):
         return [entry for entry in entries if entry.kind == spec]
     cached = [entry.release for entry in entries if entry.release]
     versions = parse_spec(spec, newer=cached)

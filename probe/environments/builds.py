@@ -1,8 +1,10 @@
 """Builds an environment for one release, with the dependencies of its own time."""
 
+import contextlib
 import hashlib
 import os
 import re
+import shutil
 import sys
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
@@ -12,13 +14,15 @@ from packaging.utils import canonicalize_name
 from packaging.version import Version
 
 from probe.environments.cache import cache_folder, ensure, is_complete
+from probe.environments.conda import fetch_python, find_conda
 from probe.environments.installer import NoSolution, uv
-from probe.environments.interpreter import Environment, interpreter_in
-from probe.environments.pythons import how_to_get, installed_pythons
+from probe.environments.interpreter import Environment, home_of, interpreter_in
+from probe.environments.platforms import OLDEST_PYTHON, this_platform
+from probe.environments.pythons import installed_pythons
 from probe.environments.releases import Release, release_table
-from probe.errors import ProbeError
+from probe.errors import CannotBuildHere, ProbeError
 
-OLDEST_PYTHON = "3.6"
+_OLDEST_FROM_UV = "3.8"
 _DEPENDENCIES = ("numpy", "scipy", "joblib", "threadpoolctl")
 # For a release whose wheels are all for Pythons that the recorder cannot run on.
 _SOURCE_BUILD_NEEDS = ("numpy==1.14.6", "scipy==1.0.1", "setuptools==40.8.0", "wheel==0.33.1")
@@ -39,21 +43,24 @@ def release_environment(
 
 
 def _is_usable(entry: Path) -> bool:
-    # The interpreter is a link, which breaks when its Python is uninstalled.
-    return is_complete(entry) and interpreter_in(entry) is not None
+    # An environment breaks when the Python that it was made from is uninstalled.
+    python = interpreter_in(entry)
+    return is_complete(entry) and python is not None and home_of(python).is_dir()
 
 
 def _build(entry: Path, version: str, extras: list[str], announce: Callable[[str], None]) -> str:
     release = release_table().get(version)
-    with_wheels = [p for p in release.pythons if _can_record(p)] if release else []
+    with_wheels = this_platform().pythons_for(release) if release else []
     from_source = bool(release) and not with_wheels
+    if from_source and not (shutil.which("gcc") and shutil.which("g++")):
+        raise CannotBuildHere("has to be built from source, and gcc or g++ is not installed")
     candidates = [OLDEST_PYTHON] if from_source else with_wheels
     failures: dict[str, NoSolution] = {}
-    for python in _environments(entry, candidates):
+    for python in _environments(entry, candidates, announce):
         if from_source:
             announce(
                 f"scikit-learn {version} has no wheel for Python {python}, so it is built from "
-                "source, once. That needs C and C++ compilers and takes a few minutes."
+                "source, once. That takes a few minutes."
             )
         for options in _date_options(release, extras):
             try:
@@ -63,39 +70,63 @@ def _build(entry: Path, version: str, extras: list[str], announce: Callable[[str
             else:
                 return f"Python {python}" + (f", with {' '.join(extras)}" if extras else "")
     reason = str(next(iter(failures.values())))  # From the Python that suited it best.
-    if needed := re.search(r"Python>=(3\.\d+)", reason):
-        reason += f" It needs Python {needed[1]}. {how_to_get(needed[1])}"
-    raise ProbeError(f"cannot be installed on Python {' or '.join(failures)}. {reason}")
+    advice = _advice_on_python(reason, candidates, tried=list(failures))
+    raise ProbeError(f"cannot be installed on Python {' or '.join(failures)}. {reason}{advice}")
 
 
-def _can_record(python: str) -> bool:
-    return Version(python) >= Version(OLDEST_PYTHON)
+def _advice_on_python(reason: str, candidates: list[str], tried: list[str]) -> str:
+    """Which Python to install, if uv asks for a newer one and the release can run on it."""
+    needed = re.search(r"Python>=(3\.\d+)", reason)
+    if needed is None or any(Version(python) >= Version(needed[1]) for python in tried):
+        return ""
+    enough = [p for p in candidates or [needed[1]] if Version(p) >= Version(needed[1])]
+    if not enough:
+        return f" This release has no wheel for Python {needed[1]} or later."
+    return f" Install Python {enough[0]}, and probe will find it."
 
 
-def _environments(entry: Path, candidates: list[str]) -> Iterator[str]:
+def _environments(
+    entry: Path, candidates: list[str], announce: Callable[[str], None]
+) -> Iterator[str]:
     """Make `entry` an empty environment of each candidate Python in turn, and yield its name."""
     installed = dict(installed_pythons())
     # uv does not list virtual environments, but can make one from the Python behind ours.
     installed.setdefault("{}.{}".format(*sys.version_info), Path(sys.executable))
     # A release newer than the table has no candidates: try what there is, newest first.
-    present = [p for p in candidates or installed if p in installed and _can_record(p)]
-    create = ("venv", "--no-project", "--clear", entry, "--python")
+    for_any_release = [p for p in installed if Version(p) >= Version(OLDEST_PYTHON)]
+    present = [p for p in candidates or for_any_release if p in installed]
     for python in present:
-        uv(*create, installed[python], folder=entry.parent)
+        _create(entry, installed[python])
         yield python
     if not present:
-        # The oldest is the one that we test, but uv offers downloads from 3.8 on.
-        downloadable = [p for p in candidates if Version(p) >= Version("3.8")]
-        python = (downloadable or candidates)[0]
-        try:
-            uv(*create, python, "--managed-python", folder=entry.parent)
-        except ProbeError as error:
-            span = " to ".join(dict.fromkeys([*candidates[:1], *candidates[-1:]]))
-            raise ProbeError(
-                f"needs Python {span}, which is not installed and "
-                f"which uv could not download. {how_to_get(python)}"
-            ) from error
-        yield python
+        yield _create_from_download(entry, candidates, announce)
+
+
+def _create(entry: Path, python: str | Path, *options: str) -> None:
+    uv("venv", "--no-project", "--clear", entry, "--python", python, *options, folder=entry.parent)
+
+
+def _create_from_download(
+    entry: Path, candidates: list[str], announce: Callable[[str], None]
+) -> str:
+    """Get one of the Pythons from uv, or else from conda-forge, and say which."""
+    from_uv = [p for p in candidates if Version(p) >= Version(_OLDEST_FROM_UV)]
+    python = (from_uv or candidates)[0]
+    if from_uv:
+        with contextlib.suppress(ProbeError):
+            _create(entry, python, "--managed-python")
+            return python
+    if conda := find_conda():
+        _create(entry, fetch_python(conda, python, announce))
+        return python
+    if from_uv:
+        raise CannotBuildHere(
+            f"no Python that it runs on is installed, and uv could not download {python}"
+        )
+    raise CannotBuildHere(
+        f"needs a Python before {_OLDEST_FROM_UV}, which probe can fetch only if conda, mamba or "
+        "micromamba is installed"
+    )
 
 
 def _names(requirements: Sequence[str]) -> set[str]:
@@ -107,7 +138,7 @@ def _date_options(release: Release | None, extras: list[str]) -> Iterator[list[s
     if release is None:
         yield []
         return
-    date = f"{release.dependencies_as_of}T23:59:59Z"
+    date = f"{this_platform().date_for(release)}T23:59:59Z"
     yield [f"--exclude-newer={date}"]
     if extras:
         # What the user asks for may be younger than the release. Hold back only the rest.

@@ -34,10 +34,10 @@ def uv(
     if not done.returncode:
         return done.stdout
     kind = NoSolution if "No solution found" in done.stderr else ProbeError
-    raise kind(f"uv: {_one_line(done.stderr) or describe_exit(done.returncode)}")
+    raise kind(f"uv: {one_line(done.stderr) or describe_exit(done.returncode)}")
 
 
-def _one_line(errors: str, limit: int = 500) -> str:
+def one_line(errors: str, limit: int = 500) -> str:
     text = " ".join(re.sub(r"^error:|[\u00d7\u2500-\u25ff]", " ", errors).split())
     # The start says what failed, and the end says why.
     return text if len(text) <= limit else f"{text[: limit // 2]} ... {text[-limit // 2 :]}"

@@ -97,18 +97,18 @@ class Environment:
         return done.stdout
 
 
-def _conda_folders(python: Path) -> list[Path]:
-    """What `conda activate` adds to PATH on Windows, where NumPy's DLLs are found through it.
+def home_of(python: Path) -> Path:
+    """The folder of the real interpreter, for which a virtual environment's only stands in."""
+    settings = python.parent.parent / "pyvenv.cfg"
+    text = settings.read_text("utf-8", "replace") if settings.is_file() else ""
+    named = re.search(r"^home *= *(.+)", text, re.MULTILINE)
+    return Path(named[1].strip()) if named else python.parent
 
-    A virtual environment that was made from conda's Python needs that Python's folders.
-    """
-    home = python.parent
-    settings = home.parent / "pyvenv.cfg"
-    if settings.is_file() and (
-        base := re.search(r"^home *= *(.+)", settings.read_text("utf-8", "replace"), re.MULTILINE)
-    ):
-        home = Path(base[1].strip())
-    if not (home / "conda-meta").is_dir():  # Elsewhere than on Windows, `home` is its `bin`.
+
+def _conda_folders(python: Path) -> list[Path]:
+    """What `conda activate` adds to PATH on Windows, where DLLs are found through it."""
+    home = home_of(python)
+    if not (home / "conda-meta").is_dir():  # On other systems the interpreter is further down.
         return []
     return [home / name for name in _CONDA_FOLDERS]
 

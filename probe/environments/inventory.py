@@ -17,19 +17,24 @@ from probe.environments.cache import (
 )
 from probe.environments.releases import is_exact
 
-_KIND_IN_FOLDER = {"environments": "environment", "sources": "source", "history": "history"}
+_KIND_IN_FOLDER = {
+    "environments": "environment",
+    "sources": "source",
+    "history": "history",
+    "pythons": "python",
+}
 
 
 class Entry(NamedTuple):
     kind: str
     release: str | None
-    """None for a history, which is named after its package."""
+    """None for a history or a Python, which go by the names of their folders."""
     description: str
     path: Path
 
 
 def cache_entries() -> list[Entry]:
-    """Environments and sources, oldest first, then histories."""
+    """Environments and sources, oldest first, then histories and Pythons."""
     entries: list[Entry] = []
     for folder, kind in _KIND_IN_FOLDER.items():
         found = _entries_in(cache_folder() / folder, kind)
@@ -39,7 +44,7 @@ def cache_entries() -> list[Entry]:
 
 def _entries_in(folder: Path, kind: str) -> Iterator[Entry]:
     for path in folder.glob("*"):
-        release = path.name.partition("-")[0] if kind != "history" else None
+        release = path.name.partition("-")[0] if kind in ("environment", "source") else None
         if (
             path.is_symlink()
             or not path.is_dir()

@@ -6,6 +6,7 @@ import os
 import threading
 from pathlib import Path
 
+from probe.environments.conda import fetched_installations
 from probe.environments.installer import uv
 
 _searching = threading.Lock()
@@ -13,8 +14,10 @@ _searching = threading.Lock()
 
 def installed_pythons() -> dict[str, Path]:
     """One CPython for each minor version, such as "3.9", newest first."""
-    pyenv = Path(os.environ.get("PYENV_ROOT") or Path.home() / ".pyenv")
+    usual_pyenv = Path.home() / (".pyenv/pyenv-win" if os.name == "nt" else ".pyenv")
+    pyenv = Path(os.environ.get("PYENV_ROOT") or usual_pyenv)
     installations = [*sorted(pyenv.glob("versions/*")), *_conda_environments()]
+    installations += fetched_installations()
     folders = [
         # Shims are slow, and fail for every version but the selected one.
         *(folder for folder in os.get_exec_path() if Path(folder).name != "shims"),
@@ -42,10 +45,3 @@ def _search(search_path: str) -> dict[str, Path]:
                 "{major}.{minor}".format(**python["version_parts"]), root / python["path"]
             )
     return found
-
-
-def how_to_get(python: str) -> str:
-    return (
-        f"Install it with `pyenv install {python}` or `conda create -n py{python} "
-        f"python={python}`, or put python{python} on PATH."
-    )

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Generic, TypeVar
 
 from probe.environments.interpreter import Environment, default_environment, from_path
-from probe.errors import ProbeError
+from probe.errors import CannotBuildHere, ProbeError
 
 Value = TypeVar("Value")
 
@@ -41,6 +41,8 @@ class Outcome(Generic[Value]):
     choice: Choice
     value: Value | None = None
     error: str | None = None
+    unbuildable: bool = False
+    """The error is only that this computer lacks what the release needs."""
 
 
 def choose(
@@ -96,7 +98,9 @@ def run_each(
         try:
             outcome = Outcome(choice, value=work(choice.prepare(announce)))
         except (ProbeError, OSError) as error:
-            outcome = Outcome(choice, error=str(error))
+            outcome = Outcome(
+                choice, error=str(error), unbuildable=isinstance(error, CannotBuildHere)
+            )
         except Exception as error:  # A strange environment can answer with anything.
             outcome = Outcome(choice, error=f"{type(error).__name__}: {error}")
         if on_done:

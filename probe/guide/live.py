@@ -9,6 +9,8 @@ from dataclasses import dataclass
 from rich.text import Text
 
 from probe.environments.interpreter import Environment
+from probe.environments.releases import fold
+from probe.environments.selection import choose, run_each
 from probe.errors import ProbeError
 from probe.guide.blocks import Block, Branch, Code, Exercise, Fold, Prose
 from probe.guide.workbench import Workbench
@@ -31,6 +33,7 @@ _NOT_DOWNLOADED = (
     "with: probe guide {chapter} --download"
 )
 _COMMANDS_WITH_ENVIRONMENTS = ("ask", "cite", "run", "trace")
+_COMMANDS_THAT_ONLY_READ = ("history", "source")
 
 
 @dataclass
@@ -168,12 +171,24 @@ class Lesson(Workbench):
         if code.downloads and not self.setting.download:
             return Result(Text(), skipped=_NOT_DOWNLOADED.format(chapter=code.chapter))
         name, *rest = code.arguments or ["ask"]
+        if name not in _COMMANDS_THAT_ONLY_READ:
+            with self._busy("building releases"):
+                if obstacle := _why_not_buildable(rest):
+                    return Result(Text(), skipped=obstacle)
         if self.setting.explicit and name in _COMMANDS_WITH_ENVIRONMENTS and not code.downloads:
             rest = ["--python", str(self.environment.python), *rest]
         with self._busy(f"running probe {' '.join(code.arguments[:1])}"):
             status, output = self.run_command([name, *rest])
         wrong_status = f"exit status {status}, not {code.status}" if status != code.status else None
         return Result(_plain(output), broken=wrong_status)
+
+
+def _why_not_buildable(arguments: Sequence[str]) -> str | None:
+    """What keeps this computer from running a release that `--sklearn` names, if anything does."""
+    specs = [spec for option, spec in itertools.pairwise(arguments) if option == "--sklearn"]
+    outcomes = run_each(choose(spec=specs[0]), lambda _: None, parallel=True) if specs else []
+    lacking = fold((o.choice.label, o.error) for o in outcomes if o.unbuildable)
+    return " ".join(f"scikit-learn {labels}: {reason}." for labels, reason in lacking) or None
 
 
 def _plain(output: str) -> Text:

@@ -39,6 +39,8 @@ class Answer:
     comparison: Comparison | None = None
     contradiction: str = ""
     """What the shipped table says instead, if it disagrees."""
+    on_record: str = ""
+    """What the shipped table says, if this computer cannot build the release to measure it."""
 
     @property
     def release(self) -> str:
@@ -118,6 +120,12 @@ def _contradiction(answer: Answer, table: AnswerTable) -> str:
     return f"the shipped table has {listed[release]} for {release}"
 
 
+def _unmeasured(question: Question, outcome: Outcome[Observations], table: AnswerTable) -> Answer:
+    listed = table.answers.get(question.id, {}) if outcome.unbuildable else {}
+    on_record = listed.get(outcome.choice.label, "")
+    return Answer(question, outcome.choice, reason=outcome.error or "", on_record=on_record)
+
+
 def measured_fingerprints(
     outcomes: Sequence[Outcome[Observations]], question: Question
 ) -> dict[str, Fingerprints]:
@@ -141,7 +149,7 @@ def conclude(
     for outcome in outcomes:
         for question in questions:
             if outcome.value is None:
-                answers.append(Answer(question, outcome.choice, reason=outcome.error or ""))
+                answers.append(_unmeasured(question, outcome, table))
                 continue
             answer = Answer(question, outcome.choice, outcome.value.versions)
             seen = outcome.value.by_question[question.id]

@@ -81,21 +81,37 @@ def cache(tmp_path, monkeypatch):
 
 
 @pytest.fixture
-def index(cache, tmp_path_factory, monkeypatch):
-    """An empty cache, this index, and no Python but the one that runs the tests."""
-    home = tmp_path_factory.getbasetemp() / "home"
+def one_python(cache, tmp_path_factory, monkeypatch):
+    """An empty cache, no conda, and no Python to find or download but the one that runs the tests.
+
+    Gives the only folder on PATH.
+    """
+    home, programs = tmp_path_factory.getbasetemp() / "home", tmp_path_factory.mktemp("programs")
     for name in list(os.environ):
-        if name.startswith(("UV_", "XDG_", "PYENV_", "CONDA_", "VIRTUAL_ENV")):
+        if name.startswith(("UV_PYTHON", "XDG_", "PYENV_", "CONDA_", "MAMBA_", "VIRTUAL_ENV")):
+            monkeypatch.delenv(name)
+    for name in ("HOME", "USERPROFILE"):
+        monkeypatch.setenv(name, str(home))
+    monkeypatch.setenv("PATH", str(programs))
+    monkeypatch.setenv("UV_CACHE_DIR", str(home / "downloads"))
+    monkeypatch.setenv("UV_PYTHON_INSTALL_DIR", str(home / "pythons"))
+    monkeypatch.setenv("UV_PYTHON_NO_REGISTRY", "1")
+    monkeypatch.setenv("UV_PYTHON_DOWNLOADS", "never")
+    return programs
+
+
+@pytest.fixture
+def index(one_python, monkeypatch):
+    """This index, in place of any that the user has set."""
+    for name in list(os.environ):
+        if name.startswith("UV_") and not name.startswith(("UV_PYTHON", "UV_CACHE_DIR")):
             monkeypatch.delenv(name)
     with Index() as server:
         settings = {
-            "HOME": str(home),
-            "PATH": str(home / "bin"),
             "NO_PROXY": "127.0.0.1",
             "UV_DEFAULT_INDEX": f"http://127.0.0.1:{server.server_port}",
             "UV_HTTP_RETRIES": "0",
             "UV_NO_CONFIG": "1",
-            "UV_PYTHON_DOWNLOADS": "never",
         }
         for name, value in settings.items():
             monkeypatch.setenv(name, value)

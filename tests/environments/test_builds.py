@@ -1,11 +1,11 @@
 import os
 import shutil
-import signal
 import subprocess
 import sys
 from pathlib import Path
 
 import pytest
+from platforms import OWN_CONSOLE, WINDOWS
 
 from probe.environments.cache import ensure, unfinished_mark
 from probe.environments.published import answer_file, resolve_spec
@@ -15,8 +15,9 @@ from probe.environments.selection import choose, run_each
 from probe.environments.sources import has_source, release_source
 from probe.errors import ProbeError
 
-PROBE = [sys.executable, "-m", "probe"]
 OWN_PYTHON = "{}.{}".format(*sys.version_info)
+INSTALLATION = Path(sys.base_prefix)
+PYENV_VERSIONS = ".pyenv/pyenv-win/versions" if WINDOWS else ".pyenv/versions"
 VERSIONS = "import sklearn, numpy, scipy; print(*(m.__version__ for m in (sklearn, numpy, scipy)))"
 
 
@@ -52,28 +53,37 @@ def test_releases_newer_than_the_table(index, evaluate):
     assert resolve_spec("latest") == ["2.0.0"]
 
 
-def test_a_missing_python_says_how_to_get_it_and_the_rest_still_run(index):
+def test_a_release_that_does_not_install_says_why_and_the_rest_still_run(index):
     index.publish("scikit-learn", "1.99.0", requires_python=">=3.90")
-    choices = choose([], "0.20.0,1.7.2,1.98.0,1.99.0")
-    old, fine, absent, young = run_each(choices, lambda e: e.label, parallel=True)
-    assert "needs Python 3.6 to 3.7" in old.error and "pyenv install 3.6" in old.error
+    choices = choose([], "1.7.2,1.98.0,1.99.0")
+    fine, absent, young = run_each(choices, lambda e: e.label, parallel=True)
     assert (fine.value, fine.error) == ("1.7.2", None)
     assert "no version of scikit-learn==1.98.0" in absent.error
-    assert "pyenv install 3.90" in young.error
+    assert "Install Python 3.90" in young.error
+    assert not absent.unbuildable
+
+
+def test_no_python_is_advised_that_the_release_cannot_run_on(index):
+    index.publish("young", "1.0", requires_python=">=3.90")
+    with pytest.raises(ProbeError, match=r"This release has no wheel for Python 3\.90 or later\.$"):
+        build("1.7.2", "young")
 
 
 @pytest.mark.parametrize("manager", ["pyenv", "conda"])
 def test_pythons_are_found_off_path(index, tmp_path, monkeypatch, manager):
-    monkeypatch.setenv("HOME", str(tmp_path))
-    monkeypatch.setenv("PATH", str(tmp_path / "nothing"))
+    for name in ("HOME", "USERPROFILE"):
+        monkeypatch.setenv(name, str(tmp_path))
     assert installed_pythons() == {}
-    folder = tmp_path / (".pyenv/versions/any" if manager == "pyenv" else "any")
-    (folder / "bin").mkdir(parents=True)
-    (folder / "bin/python").symlink_to(Path(sys.executable).resolve())
     if manager == "conda":
         (tmp_path / ".conda").mkdir()
-        (tmp_path / ".conda/environments.txt").write_text(f"{tmp_path / 'gone'}\n{folder}\n")
-    assert list(installed_pythons()) == [OWN_PYTHON]
+        (tmp_path / ".conda/environments.txt").write_text(f"{tmp_path / 'gone'}\n{INSTALLATION}\n")
+    elif WINDOWS:
+        unneeded = shutil.ignore_patterns("site-packages", "test", "Library", "*.pdb")
+        shutil.copytree(INSTALLATION, tmp_path / PYENV_VERSIONS / "any", ignore=unneeded)
+    else:
+        (tmp_path / PYENV_VERSIONS).mkdir(parents=True)
+        (tmp_path / PYENV_VERSIONS / "any").symlink_to(INSTALLATION)
+    assert OWN_PYTHON in installed_pythons()
 
 
 def test_offline_a_warm_cache_works_and_a_cold_one_says_why_not(index, cache):
@@ -87,10 +97,10 @@ def test_offline_a_warm_cache_works_and_a_cold_one_says_why_not(index, cache):
 
 
 def test_an_environment_that_lost_its_python_is_built_again(index, evaluate):
-    python = build().python
-    python.unlink()
-    python.symlink_to("uninstalled")
+    settings = build().python.parent.parent / "pyvenv.cfg"
+    settings.write_text(settings.read_text().replace("home = ", "home = uninstalled"))
     assert evaluate(build(), VERSIONS) == "1.7.2 1.0 1.0"
+    assert "uninstalled" not in settings.read_text()
 
 
 def test_simultaneous_builds_make_one_environment(index, evaluate):
@@ -99,20 +109,25 @@ def test_simultaneous_builds_make_one_environment(index, evaluate):
     assert index.requests.count("scikit-learn") == 1
 
 
-@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGKILL])
-def test_an_interrupted_build_leaves_a_usable_cache(index, cache, evaluate, wait_for, number):
+@pytest.mark.parametrize("gently", [True, False])
+def test_an_interrupted_build_leaves_a_usable_cache(index, cache, evaluate, wait_for, gently):
     index.answering.clear()
-    with subprocess.Popen(
-        [*PROBE, "--sklearn", "1.7.1,1.7.2"],
-        stderr=subprocess.PIPE,
-        text=True,
-        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
-    ) as process:
-        wait_for(lambda: index.requests.count("scikit-learn") == 2)  # Both are installing.
-        process.send_signal(number)
-        errors = process.communicate(timeout=60)[1]
+    # Windows has no way to send Ctrl-C to one process, so this one raises it on a line of input.
+    driver = """
+import signal, sys, threading
+from probe.cli import main
+import probe.cli.ask, probe.questions.observing  # Windows loads no DLL while a thread reads input.
+threading.Thread(target=lambda: input() and signal.raise_signal(signal.SIGINT)).start()
+sys.exit(main(["--sklearn", "1.7.2", "--python", "missing"]))
+"""
+    pipes = {"stdin": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
+    with subprocess.Popen([sys.executable, "-c", driver], **pipes, **OWN_CONSOLE) as process:
+        wait_for(lambda: "scikit-learn" in index.requests)  # It is installing.
+        if not gently:
+            process.kill()
+        errors = process.communicate("now\n" if gently else None, timeout=60)[1]
     left = [path for path in cache.glob("environments/*") if path.is_dir()]
-    if number == signal.SIGINT:
+    if gently:
         assert (process.returncode, errors, left) == (130, "probe: interrupted\n", [])
     else:
         assert left
@@ -147,6 +162,7 @@ def test_envs_removes_what_we_built_and_nothing_else(index, cache, cli, bare):
     unfinished_mark(unfinished).touch()
     theirs = [shutil.move(bare, cache / "environments/1.6.1"), cache / "history/mine"]
     history = ensure(cache / "history/joblib", lambda: "commits")
+    (history / "packed").touch(0o444)  # As git leaves its files.
     theirs[1].mkdir()
     (theirs[1] / "notes.txt").touch()
     with pytest.raises(ProbeError, match="probe did not make it"):

@@ -4,17 +4,14 @@ import sysconfig
 from pathlib import Path
 
 import pytest
+from platforms import PYTHON, site_packages, windows_lacks
 
 from probe.environments.interpreter import Environment, default_environment, from_path
 from probe.errors import ProbeError
 
 
-def site_packages(folder):
-    return next(folder.glob("lib/*/site-packages"))
-
-
 def test_a_folder_or_its_interpreter_name_the_same_environment(bare):
-    assert from_path(bare).python == from_path(bare / "bin/python").python == bare / "bin/python"
+    assert from_path(bare).python == from_path(bare / PYTHON).python == bare / PYTHON
     assert site_packages(bare) in from_path(bare).search_paths()
 
 
@@ -28,9 +25,9 @@ def test_an_environment_that_shares_our_binary_is_not_our_own(bare):
     [
         ("missing", "no interpreter or environment at"),
         (".", "holds no interpreter"),
-        ("notes.txt", "cannot run .*Permission denied"),
-        ("quiet", "not a Python interpreter"),
-        ("crashing", "killed by signal 9"),
+        ("notes.txt", r"cannot run .*notes\.txt: \w"),
+        pytest.param("quiet", "not a Python interpreter", marks=windows_lacks("#! scripts")),
+        pytest.param("crashing", "killed by signal 9", marks=windows_lacks("#! scripts")),
     ],
 )
 def test_unusable_paths(tmp_path, name, message):
@@ -53,9 +50,7 @@ def test_the_active_environment_is_the_default_only_with_sklearn(bare, monkeypat
     monkeypatch.setenv(variable, str(bare))
     assert default_environment().is_own
     (site_packages(bare) / "sklearn").mkdir()
-    assert default_environment() == Environment(
-        bare / "bin/python", "the active environment (bare)"
-    )
+    assert default_environment() == Environment(bare / PYTHON, "the active environment (bare)")
 
 
 def test_our_packages_do_not_leak_but_the_users_modules_arrive(
@@ -71,7 +66,7 @@ def test_pythonpath_cannot_hide_a_chosen_release(bare, tmp_path, monkeypatch):
     (tmp_path / "sklearn").mkdir()
     monkeypatch.setenv("PYTHONPATH", str(tmp_path))
     assert tmp_path in from_path(bare).search_paths()
-    assert tmp_path not in Environment(bare / "bin/python", "1.5.2", built=True).search_paths()
+    assert tmp_path not in Environment(bare / PYTHON, "1.5.2", built=True).search_paths()
 
 
 def test_nothing_is_written_to_the_users_environment(bare, monkeypatch, evaluate):
@@ -91,4 +86,15 @@ def test_jupyters_plotting_backend_stays_behind(bare, monkeypatch, ours, theirs)
 
 def test_a_scripts_own_python_commands_stay_in_the_environment(bare, evaluate):
     found = evaluate(from_path(bare), "import shutil; print(shutil.which('python'))")
-    assert Path(found) == bare / "bin/python"
+    assert Path(found) == bare / PYTHON
+
+
+@pytest.mark.parametrize("is_conda", [True, False])
+def test_conda_for_windows_finds_its_libraries_without_being_activated(tmp_path, is_conda):
+    base, made_from_it = tmp_path / "base", tmp_path / "made from it"
+    (base / ("conda-meta" if is_conda else "Lib")).mkdir(parents=True)
+    made_from_it.mkdir()
+    (made_from_it / "pyvenv.cfg").write_text(f"home = {base}\n", "utf-8")
+    for python in (base / "python.exe", made_from_it / "Scripts/python.exe"):
+        search_path = Environment(python, "conda").variables()["PATH"].split(os.pathsep)
+        assert (str(base / "Library/bin") in search_path) == is_conda

@@ -40,6 +40,8 @@ def comparison_line(answer: Answer) -> str:
 
 
 def _notes(answer: Answer) -> str:
+    if answer.on_record:
+        return f"not measured here: {answer.reason}"
     changed = answer.comparison.changed if answer.comparison else []
     notes = (answer.reason, ", ".join(changed), answer.contradiction)
     return "; ".join(filter(None, (*notes, "no control" * answer.lacks_control)))
@@ -97,6 +99,8 @@ def _where(answer: Answer) -> Text:
 
 
 def _word(answer: Answer) -> Text:
+    if answer.on_record:
+        return Text(f"{answer.on_record} (on record)", "dim")
     return Text(answer.word, _STYLES[answer.word])
 
 
@@ -129,9 +133,10 @@ def _one_question(answers: Sequence[Answer]) -> Iterator[RenderableType]:
 def print_answers(console: Console, answers: Sequence[Answer], table: AnswerTable) -> None:
     """The evidence for a lone answer, and tables for more."""
     questions = dict.fromkeys(answer.question for answer in answers)
-    if len(answers) == 1:
+    is_usable = bool(answers[0].versions)
+    if is_usable and len(answers) == 1:
         blocks = [_one_answer(answers[0], table)]
-    elif len(answers) == len(questions):
+    elif is_usable and len(answers) == len(questions):
         blocks = [_one_environment(answers)]
     else:
         blocks = [_one_question([a for a in answers if a.question is q]) for q in questions]
@@ -154,6 +159,7 @@ def answer_result(answer: Answer) -> dict[str, Any]:
         "answer": answer.word,
         "reason": answer.reason,
         "contradiction": answer.contradiction,
+        "on_record": answer.on_record or None,
         **(_trial_result(answer.trial) if answer.trial else {"runs": [], "findings": []}),
     }
     if answer.lacks_control:
