@@ -15,7 +15,7 @@ from typing import Any, Dict, List, Optional, Set, Tuple
 
 from .program import run_program
 from .rerun import keep_work_in_this_thread, seed_global_generators
-from .value_digests import CONSTANTS, Digests, constant_digest
+from .value_digests import CONSTANTS, UNREAD, Digests, constant_digest
 
 # These run thousands of times, handle no numbers, and were rebuilt in release after release. Their
 # lines are noted, so they can still be suspects, but their calls are not compared.
@@ -124,7 +124,9 @@ class Frame:
                     value is None and not isinstance(variables.get(name), CONSTANTS)
                 ):
                     outputs.add(name, variables.get(name))
-        row["outputs"].update(item for item in outputs.items() if item not in row["inputs"].items())
+        for place, digest in outputs.items():
+            if digest == UNREAD or digest != row["inputs"].get(place):
+                row["outputs"][place] = digest
 
 
 def _compiled_modules(frame: FrameType) -> Set[str]:
@@ -182,7 +184,7 @@ class CallLog:
         if function.is_compared and not caller.skipped:
             owner = type(frame.f_locals.get("self")) if "self" in function.parameters else None
             # Each line of the program has an allowance of its own.
-            site = _programs_line(frame) if caller.row is None else 0
+            site = caller.row["site"] if caller.row else _programs_line(frame)
             follower.path = hash((caller.path, site, function.position, owner))
             follower.depth = caller.depth + 1
             repeats = self._repeats[follower.path] = self._repeats.get(follower.path, 0) + 1

@@ -12,6 +12,7 @@ from typing import Any, Dict
 import numpy as np
 
 NUMBERS, SETTING = "n", "s"  # A digest starts with one: arrays and floats, or any other constant.
+UNREAD = "?"  # In place of a digest, for a part that lay too deep.
 CONSTANTS = (type(None), bool, int, float, str)
 
 # Numbers count as equal to about seven digits. Rounding differences between builds of NumPy are
@@ -72,8 +73,12 @@ class Digests(Dict[str, str]):
             self[place] = constant_digest(value, self._key)
         elif isinstance(value, np.ndarray):
             self._add_array(place, np.asarray(value))
+            if value.dtype.kind == "O" and place not in self:  # It holds arrays or models.
+                self.add(place, value.flat[:_MOST_ITEMS].tolist(), depth)
         elif depth < _DEEPEST:
             self._add_parts(place, value, depth + 1)
+        else:
+            self[place] = UNREAD
 
     def _add_array(self, place: str, array: Any) -> None:
         if array.dtype.kind in "biuf":

@@ -4,12 +4,14 @@ from collections.abc import Iterator, Sequence
 from difflib import SequenceMatcher
 
 from probe.across.controls import Change
+from probe.across.results import ENDING
 from probe.across.trials import FINISHED, Trial
 from probe.across.views.differences import AsCode, ending, joined, unrepeatable_parts
 from probe.across.why.bisection import Survey
 from probe.across.why.divergence import Pair
 from probe.across.why.experiments import Effect, Experiment
 from probe.across.why.explanation import Explanation
+from probe.across.why.grafts import can_graft
 from probe.across.why.suspects import Sort, Suspect
 from probe.environments.releases import describe_versions, full_version, release_table
 from probe.output.text import code_span
@@ -54,8 +56,8 @@ def conclusions(survey: Survey, code: AsCode = str) -> Iterator[str]:
         where = joined(list(dict.fromkeys(comparison.unrepeatable.values())))
         yield (
             f"The program does not repeat itself. A second run in {where} differed in "
-            f"{joined(unrepeatable_parts(comparison, code))}, so that was not compared. Give each "
-            "splitter and model an integer random_state."
+            f"{joined(unrepeatable_parts(comparison, code))}, so that was not compared. If "
+            "chance is the reason, give each splitter and model an integer random_state."
         )
     elif outcome(survey) == "same":
         yield f"No change: the folds, the scores and the printed output are the same in {ran}."
@@ -85,13 +87,15 @@ def releases_between(change: Change) -> str:
     if not all(end in known for end in ends) or known.index(ends[1]) - known.index(ends[0]) < 2:
         return ""
     between = describe_versions(known[known.index(ends[0]) + 1 : known.index(ends[1])])
-    return f"It did not run in {between}. To narrow it down, use --sklearn {ends[0]}..{ends[1]}."
+    return f"Not compared in between: {between}. --sklearn {ends[0]}..{ends[1]} covers those too."
 
 
 def about_the_parting(explanation: Explanation) -> str:
     pair = explanation.parting
     if explanation.obstacle:
         return f"There are no suspects, because {explanation.obstacle}."
+    if pair is None and ENDING in explanation.change.parts:
+        return "It does not fail inside any call that both releases make."
     if pair is None:
         return "No call that both releases make was seen to give another result."
     name = code_span(pair.new.name)
@@ -152,14 +156,17 @@ def checks(explanation: Explanation) -> Iterator[str]:
         yield "It is not chance: a second run of each side showed the same difference."
     yield change.grounds
     yield from map(_about_one, explanation.experiments)
-    if explanation.suspects and not any(
-        experiment.effect is Effect.REPRODUCES for experiment in explanation.experiments
-    ):
+    reproduced = any(each.effect is Effect.REPRODUCES for each in explanation.experiments)
+    if reproduced or not explanation.suspects:
+        return
+    first = explanation.suspects[0]
+    if can_graft(first):
         yield "No experiment reproduced the change, so the cause is unknown."
-        if all(explanation.scipy) and len(set(explanation.scipy)) > 1:
-            yield "SciPy differs too ({} and {}), and was not held fixed.".format(
-                *explanation.scipy
-            )
+    else:
+        yield f"{code_span(first.symbol)} cannot be tried by experiment, so it is unconfirmed."
+    scipy = explanation.scipy
+    if all(scipy) and scipy[0] != scipy[1] and first.sort is not Sort.ONE_SIDED:
+        yield "SciPy differs too ({} and {}), and was not held fixed.".format(*scipy)
 
 
 def changed_lines(suspect: Suspect) -> tuple[list[tuple[list[Line], list[Line]]], int]:

@@ -1,7 +1,6 @@
 """Lists what a program used of scikit-learn that two releases write differently."""
 
 import ast
-import contextlib
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
@@ -18,7 +17,7 @@ from probe.source import definitions
 from probe.source.bindings import names_defined
 from probe.source.definitions import Definition, Excerpt, own_statements
 from probe.source.files import Module
-from probe.source.history.diff import differences, same_code
+from probe.source.history.diff import differences
 from probe.source.statements import Statement, statements_of, without_comments
 
 _DOCSTRING = re.compile(r'""".*?"""', re.DOTALL)
@@ -210,54 +209,13 @@ def _lines_of(function: Function, node: ast.expr) -> Excerpt:
     return Excerpt(function.definition.module, node.lineno, node.end_lineno or node.lineno)
 
 
-def _constants_read(function: Function, trace: Trace) -> dict[str, Definition]:
-    """The constants of its module, and of the classes that it ran for, that its code names."""
-    definition, resolver = function.definition, trace.codebase.resolver
-    module = Definition.of_module(definition.module)
-    assigned = {
-        name: Definition(module.module, node, name, module)
-        for node in own_statements(module.node)
-        if isinstance(node, ast.Assign | ast.AnnAssign)
-        for name in names_defined(node)
-    }
-    found = {}
-    for node in ast.walk(definition.node):
-        if not isinstance(node, ast.Name | ast.Attribute):
-            continue
-        if trace.first_ran(Excerpt(module.module, node.lineno, node.lineno)) is None:
-            continue
-        if isinstance(node, ast.Name) and node.id in assigned:
-            found[node.id] = assigned[node.id]
-        elif isinstance(node, ast.Attribute) and ast.unparse(node.value) == "self":
-            for home, owner in function.owners:
-                with contextlib.suppress(ProbeError):
-                    source = trace.codebase.files.module(home) if home[:8] == "sklearn." else None
-                    cls = source and resolver.attribute(source, owner)
-                    value = cls and resolver.attribute(cls, node.attr)
-                    if isinstance(value, Definition) and value.kind == "value":
-                        found[f"{owner}.{node.attr}"] = value
-    return found
-
-
-def changed_constants(
-    old: Function, new: Function, traces: tuple[Trace, Trace]
-) -> Iterator[Suspect]:
-    before, after = _constants_read(old, traces[0]), _constants_read(new, traces[1])
-    for name in (name for name in after if name in before):
-        ours, theirs = before[name], after[name]
-        if not same_code(statements_of(ours), statements_of(theirs)):
-            summary = f"Its value has changed, and {code_span(new.definition.qualname)} read it."
-            hunks = _line_hunks(ours.excerpt, theirs.excerpt)
-            yield Suspect(theirs.qualname, Sort.CONSTANT, summary, ours, theirs, hunks)
-
-
 def _code_lines(excerpt: Excerpt) -> list[tuple[int, str]]:
     text = _DOCSTRING.sub(lambda found: "\n" * found[0].count("\n"), "\n".join(excerpt.lines))
     squeezed = ("".join(without_comments(line).split()) for line in text.split("\n"))
     return [(n, line.replace("'", '"')) for n, line in enumerate(squeezed, excerpt.first) if line]
 
 
-def _line_hunks(old: Excerpt, new: Excerpt) -> list[Hunk]:
+def line_hunks(old: Excerpt, new: Excerpt) -> list[Hunk]:
     """For text that is not compared statement by statement: a long constant, or Cython."""
     ours, theirs = _code_lines(old), _code_lines(new)
     matcher = SequenceMatcher(None, [t for _, t in ours], [t for _, t in theirs], autojunk=False)
@@ -281,7 +239,7 @@ def compiled_code(name: str, traces: tuple[Trace, Trace]) -> Suspect | None:
     if sources[0] is None or sources[1] is None:
         summary = "Compiled code. Its source is not installed, so whether it changed is unknown."
         return Suspect(name, Sort.COMPILED, summary)
-    hunks = _line_hunks(_whole(sources[0]), _whole(sources[1]))
+    hunks = line_hunks(_whole(sources[0]), _whole(sources[1]))
     summary = "Compiled code whose Cython source has changed. Which of its lines ran is unknown."
     return Suspect(name, Sort.COMPILED, summary, hunks=hunks) if hunks else None
 

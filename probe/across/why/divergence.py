@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from probe.across.why.traces import Call, Trace
-from probe.remote.value_digests import NUMBERS, same
+from probe.remote.value_digests import NUMBERS, UNREAD, same
 
 
 @dataclass(eq=False)
@@ -47,6 +47,16 @@ class Pair:
     def gives_other_numbers(self) -> bool:
         return bool(_other_numbers(self.old.outputs, self.new.outputs))
 
+    @property
+    def computes_other_numbers(self) -> bool:
+        """As opposed to handing back, checked or packed anew, the other numbers that it got."""
+        return any(
+            not self.other_inputs or call.outputs[place] not in call.inputs.values()
+            for place in _other_numbers(self.old.outputs, self.new.outputs)
+            for call in (self.old, self.new)
+            if place in call.outputs
+        )
+
     @cached_property
     def gives_other_constant(self) -> bool:
         places = _differing(self.old.outputs, self.new.outputs)
@@ -61,8 +71,9 @@ class Pair:
 
     @property
     def gives_the_same_numbers(self) -> bool:
-        """Stronger, since a call that returns the same constant may have left numbers elsewhere."""
-        return self.gives_the_same and any(d.startswith(NUMBERS) for d in self.new.outputs.values())
+        """Stronger: a call that gives a constant, or a deeply nested model, may hide numbers."""
+        kinds = {digest[0] for digest in self.new.outputs.values()}
+        return self.gives_the_same and NUMBERS in kinds and UNREAD not in kinds
 
     def descendants(self) -> Iterator["Pair"]:
         for callee in self.callees:
@@ -89,7 +100,8 @@ def _shared_callees(call: Call, shared: Collection[str]) -> Iterator[Call]:
 
 
 def _differing(ours: Mapping[str, str], theirs: Mapping[str, str]) -> list[str]:
-    return [place for place in ours if place in theirs and not same(ours[place], theirs[place])]
+    read = (place for place in ours if UNREAD not in (ours[place], theirs.get(place, UNREAD)))
+    return [place for place in read if not same(ours[place], theirs[place])]
 
 
 def _other_numbers(ours: Mapping[str, str], theirs: Mapping[str, str]) -> list[str]:
@@ -139,7 +151,7 @@ def _innermost(pair: Pair, *, numbers: bool) -> Iterator[Pair]:
         for found in _innermost(callee, numbers=numbers)
     ]
     yield from below
-    if not below and (pair.gives_other_numbers if numbers else pair.gives_other_constant):
+    if not below and (pair.computes_other_numbers if numbers else pair.gives_other_constant):
         yield pair
 
 

@@ -64,12 +64,12 @@ def run_experiments(
 
 def _directions(suspect: Suspect, change: Change) -> list[bool]:
     """Whether to graft into the newer release: first choice first."""
-    if ENDING in change.parts:
-        # Any mismatch can break a program, so only mending the broken side shows anything.
-        return [change.after.ending != FINISHED]
     default = suspect.old and suspect.parameter and defaults_of(suspect.old.node)[suspect.parameter]
     if default and ast.unparse(default) == "'warn'":
         return [False]  # The newer release no longer knows what this placeholder stood for.
+    if ENDING in change.parts:
+        # Any mismatch can break a program, so only mending the broken side shows anything.
+        return [change.after.ending != FINISHED]
     return [True, False]
 
 
@@ -78,7 +78,8 @@ def _effect(
 ) -> Effect:
     if trial.problem or trial.ending not in (host.ending, donor.ending):
         return Effect.FAILED
-    if trial.ending == host.ending and trial.failure != host.failure:
+    raised_in = {each.failure.raised_in for each in (trial, host) if each.failure}
+    if trial.ending == host.ending and len(raised_in) > 1:
         return Effect.FAILED  # It fails at the same line for a new reason.
     if set(trial.unknown_runs) & set(change.titles) or _lost_fits(trial, host, donor):
         return Effect.FAILED

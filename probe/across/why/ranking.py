@@ -10,6 +10,7 @@ from collections.abc import Iterator, Sequence
 
 from probe.across.trials import Failure
 from probe.across.why import changed_code
+from probe.across.why.changed_constants import changed_constants
 from probe.across.why.divergence import Pair
 from probe.across.why.suspects import Sort, Suspect
 from probe.across.why.traces import Call, Function, Trace
@@ -112,6 +113,8 @@ def ranked_suspects(
     failure: Failure | None,
 ) -> list[Suspect]:
     """`failed` says that the two runs end differently, and `key` is that of the digests."""
+    if failure and (missing := changed_code.missing_name(failure, traces)):
+        return [missing]  # The exception names it, so other changes are beside the point.
     nearness = _nearness(partings, failed=failed)
     if failed:
         nearness.update(_unmatched_calls(traces, failure))
@@ -139,14 +142,12 @@ def ranked_suspects(
             for suspect in changed_code.changed_defaults(ran[old], ran[new], key):
                 note(suspect, _weight_of_default(suspect, partings, traces))
             if near >= _NEAR_ENOUGH:
-                for suspect in changed_code.changed_constants(ran[old], ran[new], traces):
+                for suspect in changed_constants(ran[old], ran[new], traces):
                     note(suspect, near * (1.1 if failed else _SHARES[Sort.CONSTANT]))
         for name in ran[new].compiled if new in ran and near >= _NEAR_ENOUGH else ():
             compiled[name] = max(compiled[name], near)
     for name, near in sorted(compiled.items()):
         note(changed_code.compiled_code(name, traces), near * _SHARES[Sort.COMPILED])
-    if failure:
-        note(changed_code.missing_name(failure, traces), 2)
     return sorted(found.values(), key=lambda suspect: -suspect.weight)
 
 

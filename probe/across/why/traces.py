@@ -32,7 +32,7 @@ class Call:
     name: str  # As in `SVC.fit`, whichever class defines the method.
     function: Function | None
     line: int  # Where it is defined, which for a closure is not where `function` starts.
-    site: int  # The program's line, for a call that the program made itself.
+    site: int  # The line of the program that led to it.
     inputs: dict[str, str]
     outputs: dict[str, str]
     raised: str
