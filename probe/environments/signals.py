@@ -12,8 +12,10 @@ import threading
 from collections.abc import Callable, Iterator, Sequence
 from contextvars import ContextVar
 
-# Windows ends a process without telling it, so there is only Ctrl-C to handle there.
-TERMINATIONS: Sequence[int] = () if sys.platform == "win32" else (signal.SIGTERM, signal.SIGHUP)
+if sys.platform == "win32":  # It ends a process without telling it, so there is only Ctrl-C.
+    TERMINATIONS: Sequence[int] = ()
+else:
+    TERMINATIONS: Sequence[int] = (signal.SIGTERM, signal.SIGHUP)
 STOP_SIGNALS: Sequence[int] = (signal.SIGINT, *TERMINATIONS)
 
 _held: ContextVar[list[int] | None] = ContextVar("held", default=None)

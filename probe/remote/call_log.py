@@ -13,6 +13,7 @@ import sys
 from types import CodeType, FrameType, ModuleType
 from typing import Any, Dict, List, Optional, Set, Tuple
 
+from .handover import Handover
 from .program import run_program
 from .rerun import keep_work_in_this_thread, seed_global_generators
 from .value_digests import CONSTANTS, UNREAD, Digests, constant_digest
@@ -227,17 +228,13 @@ def _programs_line(frame: Optional[FrameType]) -> int:
 
 
 def main(words: List[str]) -> None:
-    destination, process = words[0], os.getpid()
     log = CallLog(json.load(sys.stdin).encode())
-    keep_work_in_this_thread()
-    seed_global_generators()
-    sys.settrace(log.on_call)
-    status = run_program(words[1:])
-    complete = sys.gettrace() == log.on_call
-    sys.settrace(None)
-    if os.getpid() == process:  # A forked child runs on to here as well.
+    complete = False
+
+    def result() -> Dict[str, Any]:
+        sys.settrace(None)  # It is still set if a signal ends the program.
         sklearn = getattr(sys.modules.get("sklearn"), "__file__", None) or ""
-        result = {
+        return {
             "folder": os.path.dirname(os.path.dirname(sklearn)),
             "scipy": getattr(sys.modules.get("scipy"), "__version__", ""),
             "complete": complete,
@@ -245,6 +242,12 @@ def main(words: List[str]) -> None:
             "calls": log.calls,
             "lines": log.lines,
         }
-        with open(destination, "w", encoding="ascii") as file:
-            file.write(json.dumps(result))
+
+    Handover(words[0]).json_at_the_end(result)
+    keep_work_in_this_thread()
+    seed_global_generators()
+    sys.settrace(log.on_call)
+    status = run_program(words[1:])
+    complete = sys.gettrace() == log.on_call
+    sys.settrace(None)
     sys.exit(status)

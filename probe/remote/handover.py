@@ -10,12 +10,14 @@ Both processes use this class. Beside the result are two small files:
 import atexit
 import contextlib
 import faulthandler
+import json
 import os
 import signal
 import sys
 from typing import Any, Callable, List, Optional
 
 from ..errors import ProbeError
+from ..storage.files import written_whole
 
 Writer = Callable[[Optional[str]], None]
 """Writes the result. It is given the name of the signal that ends the program, if one does."""
@@ -74,13 +76,25 @@ class Handover:
 
         # Registered first, so it runs last: after the program's threads and its own exit handlers.
         atexit.register(hand_over)
-        if sys.platform != "win32":
-            watched += self._watch(on_signal)
-            if hasattr(os, "register_at_fork"):  # From Python 3.7. A pool ends workers by SIGTERM.
-                os.register_at_fork(after_in_child=stop_watching)
+        watched += self._watch(on_signal)
+        # A pool ends its forked workers with SIGTERM, and they must not put that off.
+        if hasattr(os, "register_at_fork"):  # Not on Windows or Python 3.6.
+            os.register_at_fork(after_in_child=stop_watching)
+
+    def json_at_the_end(self, result: Callable[[], object]) -> None:
+        """Like `at_the_end`, for a result that is plain data."""
+
+        def write(signal_name: Optional[str]) -> None:
+            text = json.dumps(result())
+            with written_whole(self._destination) as file:
+                file.write(text.encode("ascii"))
+
+        self.at_the_end(write)
 
     def _watch(self, handler: Callable[[int, Any], None]) -> List[int]:
         """Handle the signals that would end the process unannounced, and say which those are."""
+        if sys.platform == "win32":
+            return []
         numbers = (signal.SIGTERM, signal.SIGHUP)
         fatal: List[int] = [n for n in numbers if signal.getsignal(n) is signal.SIG_DFL]
         pending = os.open(self._pending, os.O_WRONLY)

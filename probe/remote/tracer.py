@@ -3,15 +3,15 @@
 It listens with `sys.setprofile`, which leaves `sys.settrace` to coverage tools and debuggers.
 """
 
+import contextlib
 import dis
 import inspect
-import json
-import os
 import sys
 from types import CodeType, FrameType, GeneratorType
 from typing import Any, Dict, List, Optional, Set, Tuple
 
 from ..capture import frames
+from .handover import Handover
 from .program import run_program
 
 # A method's name, the role it then plays, and what its object must have for that to be so.
@@ -143,17 +143,19 @@ def _row(call: Call, parent: int) -> Dict[str, Any]:
 
 
 def main(words: List[str]) -> None:
-    destination, process = words[0], os.getpid()
-    with Tracer() as tracer:
-        status = run_program(words[1:])
-    if os.getpid() == process:  # A forked child runs on to here as well.
-        result = {
+    tracer, tracing = Tracer(), contextlib.ExitStack()
+
+    def result() -> Dict[str, Any]:
+        tracing.close()  # It is still open if a signal ends the program.
+        return {
             "python": "{}.{}.{}".format(*sys.version_info),
             "sklearn": getattr(sys.modules.get("sklearn"), "__version__", None),
             "complete": tracer.complete,
             "calls": tracer.rows(),
         }
-        with open(destination + ".draft", "w", encoding="ascii") as file:
-            json.dump(result, file)
-        os.replace(destination + ".draft", destination)
+
+    Handover(words[0]).json_at_the_end(result)
+    with tracing:
+        tracing.enter_context(tracer)
+        status = run_program(words[1:])
     sys.exit(status)
