@@ -12,6 +12,9 @@ from probe.output.text import printable
 
 Cells = Sequence[str | Text]
 
+# For a legacy code page rich would draw a full grid instead. Our streams turn the rule into dashes.
+_RULE_UNDER_HEAD = box.Box(str(box.SIMPLE_HEAD), ascii=True)
+
 
 def labelled(rows: list[tuple[str, Text]]) -> Table:
     grid = Table.grid(padding=(0, 2))
@@ -23,7 +26,7 @@ def labelled(rows: list[tuple[str, Text]]) -> Table:
 
 
 def plain_table(headings: Sequence[str], rows: Iterable[Cells]) -> Table:
-    table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
+    table = Table(box=_RULE_UNDER_HEAD, show_edge=False, pad_edge=False)
     for heading in headings:
         table.add_column(Text(printable(heading)), overflow="fold")
     for cells in rows:

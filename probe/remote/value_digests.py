@@ -102,7 +102,7 @@ class Digests(Dict[str, str]):
             self._add_named(place, dict.items(value), depth)
         elif isinstance(value, np.random.RandomState):
             state: Any = value.get_state()
-            self._add_array(place, np.append(state[1][:4], state[2]))
+            self._add_array(place, np.append(state[1][:4], [state[2]]))
         elif module.startswith("scipy.sparse") and sys.modules["scipy.sparse"].issparse(value):
             self._add_array(place, value.dot(np.resize(_WEIGHTS, value.shape[-1])))
         elif type(value).__name__ in ("DataFrame", "Series") and module.startswith("pandas"):
