@@ -8,6 +8,8 @@ from pathlib import Path
 
 import pytest
 import sklearn
+from installed import sklearn_from
+from platforms import site_packages
 
 from probe.environments.interpreter import from_path
 
@@ -25,9 +27,11 @@ EDITS = {
 @pytest.fixture(scope="session")
 def edited(tmp_path_factory):
     """The interpreter of an environment whose scikit-learn has `EDITS`."""
+    if not sklearn_from("1.7"):
+        pytest.skip("the edits are to lines that came with scikit-learn 1.7")
     folder = tmp_path_factory.mktemp("environments") / "edited"
     venv.create(folder, symlinks=os.name != "nt")
-    packages = Path(sysconfig.get_path("purelib", "venv", {"base": folder}))
+    packages = site_packages(folder)
     (packages / "ours.pth").write_text(sysconfig.get_path("purelib"))
     installed = Path(sklearn.__file__).parents[1]
     for source in (installed / "sklearn", *installed.glob("scikit_learn*")):

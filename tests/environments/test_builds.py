@@ -78,8 +78,11 @@ def test_pythons_are_found_off_path(index, tmp_path, monkeypatch, manager):
         (tmp_path / ".conda").mkdir()
         (tmp_path / ".conda/environments.txt").write_text(f"{tmp_path / 'gone'}\n{INSTALLATION}\n")
     elif WINDOWS:
-        unneeded = shutil.ignore_patterns("site-packages", "test", "Library", "*.pdb")
-        shutil.copytree(INSTALLATION, tmp_path / PYENV_VERSIONS / "any", ignore=unneeded)
+        copy = tmp_path / PYENV_VERSIONS / "any"  # A link would need an administrator.
+        unneeded = shutil.ignore_patterns(
+            "site-packages", "test", "Library", "__pycache__", "*.pdb"
+        )
+        shutil.copytree(INSTALLATION, copy, ignore=unneeded, dirs_exist_ok=True)
     else:
         (tmp_path / PYENV_VERSIONS).mkdir(parents=True)
         (tmp_path / PYENV_VERSIONS / "any").symlink_to(INSTALLATION)
@@ -92,8 +95,8 @@ def test_offline_a_warm_cache_works_and_a_cold_one_says_why_not(index, cache):
     assert build() == warm
     assert resolve_spec("latest") == parse_spec("latest")
     with pytest.raises(ProbeError, match="Failed to fetch"):
-        build("1.7.1")
-    assert not (cache / "environments/1.7.1").exists()
+        build("1.7.2", "pandas")
+    assert [path.name for path in cache.glob("environments/*") if path.is_dir()] == ["1.7.2"]
 
 
 def test_an_environment_that_lost_its_python_is_built_again(index, evaluate):
@@ -112,20 +115,25 @@ def test_simultaneous_builds_make_one_environment(index, evaluate):
 @pytest.mark.parametrize("gently", [True, False])
 def test_an_interrupted_build_leaves_a_usable_cache(index, cache, evaluate, wait_for, gently):
     index.answering.clear()
-    # Windows has no way to send Ctrl-C to one process, so this one raises it on a line of input.
+    # Windows cannot send Ctrl-C to one process, so this one raises it when a file appears.
     driver = """
-import signal, sys, threading
+import os, signal, sys, threading, time
 from probe.cli import main
-import probe.cli.ask, probe.questions.observing  # Windows loads no DLL while a thread reads input.
-threading.Thread(target=lambda: input() and signal.raise_signal(signal.SIGINT)).start()
+def interrupt():
+    while not os.path.exists(sys.argv[1]):
+        time.sleep(0.01)
+    signal.raise_signal(signal.SIGINT)
+threading.Thread(target=interrupt, daemon=True).start()
 sys.exit(main(["--sklearn", "1.7.2", "--python", "missing"]))
 """
-    pipes = {"stdin": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
-    with subprocess.Popen([sys.executable, "-c", driver], **pipes, **OWN_CONSOLE) as process:
+    command = [sys.executable, "-c", driver, cache / "now"]
+    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True, **OWN_CONSOLE) as process:
         wait_for(lambda: "scikit-learn" in index.requests)  # It is installing.
-        if not gently:
+        if gently:
+            (cache / "now").touch()
+        else:
             process.kill()
-        errors = process.communicate("now\n" if gently else None, timeout=60)[1]
+        errors = process.communicate(timeout=60)[1]
     left = [path for path in cache.glob("environments/*") if path.is_dir()]
     if gently:
         assert (process.returncode, errors, left) == (130, "probe: interrupted\n", [])

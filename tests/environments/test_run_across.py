@@ -8,6 +8,7 @@ import sysconfig
 
 import pytest
 from filelock import FileLock
+from platforms import site_packages
 
 import probe
 
@@ -24,7 +25,7 @@ train_test_split(np.arange(100), random_state={seed})
 
 @pytest.fixture
 def both(bare):
-    (next(bare.glob("lib/*/site-packages")) / "ours.pth").write_text(sysconfig.get_path("purelib"))
+    (site_packages(bare) / "ours.pth").write_text(sysconfig.get_path("purelib"))
     return ["--python", sys.executable, "--python", str(bare)]
 
 

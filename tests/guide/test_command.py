@@ -1,13 +1,13 @@
 """`probe guide`, in a pipe and at a real terminal."""
 
 import os
-import pty
 import select
 import subprocess
 import sys
 from importlib.metadata import version
 
 import pytest
+from platforms import windows_lacks
 
 from probe.guide.blocks import Code
 from probe.guide.library import load_chapters
@@ -82,7 +82,7 @@ def test_a_wrong_call_gets_a_message(cli, words, message):
 
 class Terminal:
     def __init__(self, *words, lines):
-        self.screen, child = pty.openpty()
+        self.screen, child = os.openpty()
         self.process = subprocess.Popen(
             [sys.executable, "-m", "probe", "guide", *words],
             env=os.environ | {"LINES": str(lines), "COLUMNS": "100", "TERM": "dumb"},
@@ -106,6 +106,7 @@ class Terminal:
         return status
 
 
+@windows_lacks("pseudo-terminals in Python")
 def test_at_a_terminal_a_screen_is_shown_at_a_time():
     terminal = Terminal("1", lines=20)
     first = terminal.type("", until="q: quit")
@@ -114,6 +115,7 @@ def test_at_a_terminal_a_screen_is_shown_at_a_time():
     assert terminal.leave("q\n") == 0
 
 
+@windows_lacks("pseudo-terminals in Python")
 def test_at_a_terminal_results_wait_for_a_prediction_and_help_comes_in_steps():
     terminal = Terminal("1", lines=1000)
     before = terminal.type("", until="Made your prediction?")

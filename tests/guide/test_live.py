@@ -5,6 +5,7 @@ import venv
 
 import pytest
 from made_chapters import ANSWER, HELP, PLOT, PREDICT, block, made
+from platforms import WINDOWS, site_packages
 
 from probe.environments.interpreter import from_path
 from probe.errors import ProbeError
@@ -20,8 +21,8 @@ def results(lesson, body):
 
 def environment_with_toy_sklearn(folder, version):
     """Enough for excerpts and plain Python, and plainly not the scikit-learn of this process."""
-    venv.create(folder, symlinks=True)
-    packages = next(folder.glob("lib/*/site-packages"))
+    venv.create(folder, symlinks=not WINDOWS)
+    packages = site_packages(folder)
     (packages / f"scikit_learn-{version}.dist-info").mkdir()
     (packages / "sklearn").mkdir()
     (packages / "sklearn" / "__init__.py").write_text("def clone():\n    return 'toy'\n")

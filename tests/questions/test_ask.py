@@ -3,7 +3,7 @@ import sys
 
 import pytest
 import sklearn
-from packaging.version import Version
+from installed import sklearn_from
 
 from probe.questions.catalogue import question_files
 
@@ -28,10 +28,8 @@ EXPECTED = {
     "best-estimator-is-best-split": "no",
     "pooled-score-equals-mean": "no",
     "row-order-changes-folds": "yes",
-    "halving-winner-ranked-first": "yes"
-    if Version(sklearn.__version__) >= Version("1.10")
-    else "no",
-    "search-weights-scores": "yes",
+    "halving-winner-ranked-first": "yes" if sklearn_from("1.10") else "no",
+    "search-weights-scores": "yes" if sklearn_from("1.7") else "no",
 }
 
 

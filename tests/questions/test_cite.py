@@ -49,9 +49,9 @@ def test_a_citation_has_its_parts_in_order(command):
     ]
     assert done.status == 0 and re.search(".*".join(parts), done.out, re.DOTALL)
     assert len(done.out.splitlines()) <= 60
-    line = int(re.search(r"#L(\d+)", done.out)[1])
+    first, last = re.search(r"#L(\d+)(?:-L(\d+))?", done.out).groups()
     with open(sklearn.model_selection._search.__file__, encoding="utf-8") as source:
-        assert "cv.split(" in source.readlines()[line - 1]
+        assert "cv.split(" in "".join(source.readlines()[int(first) - 1 : int(last or first)])
 
 
 def test_every_question_is_cited_briefly_with_a_link(answers):

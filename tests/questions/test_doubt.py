@@ -5,6 +5,7 @@ import sys
 from dataclasses import replace
 
 import pytest
+from installed import needs_sklearn
 from sklearn import model_selection
 from sklearn.kernel_ridge import KernelRidge
 from sklearn.model_selection import KFold, StratifiedKFold, _search, _validation
@@ -82,6 +83,7 @@ def test_a_verdict_that_contradicts_the_spy_is_a_disagreement(answers):
         assert "does not bear out" in disagreement(replace(trial, value=not trial.value), reading)
 
 
+@needs_sklearn("1.1")  # Before, a search in which every fit failed went on.
 def test_a_crash_is_unknown_is_not_cited_and_spares_the_other_questions(command, monkeypatch):
     monkeypatch.setattr(KernelRidge, "fit", lambda *_: 1 / 0)
     done = command("ask", "selector-same-splits", "int-cv-stratifies", "--json", "-")

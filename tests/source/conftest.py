@@ -17,7 +17,7 @@ def write_files(folder, files):
             path.unlink()
         else:
             path.parent.mkdir(parents=True, exist_ok=True)
-            path.write_text(textwrap.dedent(text).lstrip("\n"), "utf-8")
+            path.write_text(textwrap.dedent(text).lstrip("\n"), "utf-8", newline="\n")
 
 
 @pytest.fixture(scope="session")

@@ -63,7 +63,8 @@ def test_every_method(installed, subpackage):
         for name in dir(cls):
             function = function_behind(inspect.getattr_static(cls, name))
             # What a class gains at run time, such as set_fit_request, has no place in its body.
-            if function and "<locals>" not in function.__qualname__:
+            # Nor has the function by which Python 3.14 computes a class's annotations.
+            if function and "<locals>" not in function.__qualname__ and name != "__annotate_func__":
                 assert_same_place(installed.find(f"{symbol}.{name}"), function, f"{symbol}.{name}")
                 compared += 1
     assert compared > 10

@@ -3,6 +3,9 @@ import shutil
 
 import pytest
 
+if not shutil.which("git"):  # The imports below need it.
+    pytest.skip("git is not installed", allow_module_level=True)
+
 from probe.source.history.repository import Repository
 from probe.source.history.walk import Event, history_of
 

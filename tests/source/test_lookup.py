@@ -60,7 +60,7 @@ def test_nonsense_gets_no_suggestion(installed):
 
 
 @pytest.mark.parametrize(
-    "symbol", ["murmurhash3_32", "sklearn.utils.murmurhash3_32", "Tree.predict", "Bunch.keys"]
+    "symbol", ["murmurhash3_32", "sklearn.utils.murmurhash3_32", "_tree.Tree.predict", "Bunch.keys"]
 )
 def test_compiled_code_says_so(installed, symbol):
     with pytest.raises(NoPythonSource, match="is compiled"):

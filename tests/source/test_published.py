@@ -5,6 +5,7 @@ import sys
 import zipfile
 
 import pytest
+from platforms import needs_git
 
 
 @pytest.fixture
@@ -37,6 +38,7 @@ def headings(output):
     return [(line.split()[0], line.split("  ")[-1]) for line in output.splitlines()[2:]]
 
 
+@needs_git
 def test_releases_become_tagged_commits(publish, probe, tmp_path):
     wheels = [
         publish("scikit_learn", version, {"sklearn/__init__.py": "", path: source})
@@ -70,7 +72,7 @@ def test_releases_become_tagged_commits(publish, probe, tmp_path):
     assert probe("history", "f", "--brief", "--sklearn", "1.3.0..1.4.0") == (0, everything, "")
 
 
-@pytest.mark.parametrize("command", ["history", "source"])
+@pytest.mark.parametrize("command", [pytest.param("history", marks=needs_git), "source"])
 def test_a_failed_download_is_named_and_spoils_nothing(publish, probe, command):
     status, output, errors = probe(command, "f", "--sklearn", "1.3.0")
     assert (status, output) == (2, "")
@@ -79,6 +81,7 @@ def test_a_failed_download_is_named_and_spoils_nothing(publish, probe, command):
     assert probe(command, "f", "--sklearn", "1.3.0")[0] == 0
 
 
+@needs_git
 def test_another_package_up_to_its_installed_release(publish, probe, tmp_path, monkeypatch):
     wheels = [
         publish("toy_box", f"0.{n}", {"toy/__init__.py": f"def f(): return {n // 2}"})

@@ -9,6 +9,8 @@ import sys
 
 import pytest
 import sklearn
+from installed import needs_sklearn
+from platforms import windows_lacks
 from rich.console import Console
 
 from probe.errors import ProbeError
@@ -154,6 +156,7 @@ def test_an_editable_checkout_is_read_and_not_linked(tmp_path, write):
     assert link_to(codebase_on([tmp_path / "site"]).find("f").excerpt).url is None
 
 
+@windows_lacks("control characters in file names")
 @pytest.mark.parametrize("colour", [False, True])
 def test_escapes_and_markup_in_source_and_paths_stay_text(tmp_path, write, colour):
     site = tmp_path / "\x1b[31m[bold]"
@@ -193,6 +196,7 @@ def test_a_class_gets_an_outline(probe):
     assert "ParameterGrid(" in probe("source", "GridSearchCV", "--full")[1]
 
 
+@needs_sklearn("1.3")
 def test_a_stub_and_a_closure_are_called_that(probe):
     assert "stub for type checkers" in probe("source", "SVC.set_fit_request")[1]
     closure = probe("source", "evaluate_candidates")[1]

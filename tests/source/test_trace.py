@@ -1,12 +1,10 @@
 import json
-import os
 import re
-import signal
-import subprocess
 import sys
 import textwrap
 
 import pytest
+from platforms import OWN_CONSOLE, PRESS_CTRL_C, windows_lacks
 
 from probe.remote.tracer import Tracer
 from probe.source.trace.running import Call
@@ -166,7 +164,7 @@ def test_a_failing_script_keeps_its_status_arguments_and_output(probe, script):
     body = "import os, sys; os.chdir('/'); Model().fit(); print(sys.argv[1:]); sys.exit(7)"
     status, output, _ = probe("trace", script(body), "--all", "x")
     assert (status, tree(output)) == (7, [(1, 0, "Model.fit")])
-    assert output.startswith("['--all', 'x']\n")
+    assert output.splitlines()[0] == "['--all', 'x']"
 
 
 def test_a_script_that_dies_gives_no_trace(probe, script):
@@ -175,15 +173,17 @@ def test_a_script_that_dies_gives_no_trace(probe, script):
     assert "without handing over" in errors
 
 
-def test_ctrl_c_shows_the_calls_so_far(script):
-    path = script("Model().fit(); print('ready', flush=True); import time; time.sleep(60)")
-    command = [sys.executable, "-m", "probe", "trace", path]
-    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.DEVNULL, "text": True}
-    with subprocess.Popen(command, start_new_session=True, **pipes) as process:
-        assert process.stdout.readline() == "ready\n"
-        os.killpg(process.pid, signal.SIGINT)
-        assert tree(process.stdout.read()) == [(1, 0, "Model.fit")]
-    assert process.returncode == 130
+@pytest.mark.parametrize(
+    ("stop", "status"),
+    [
+        (PRESS_CTRL_C, 130),
+        pytest.param("import os; os.kill(os.getppid(), 15)", 143, marks=windows_lacks("SIGTERM")),
+    ],
+)
+def test_a_stopped_program_shows_the_calls_so_far(cli, script, stop, status):
+    path = script(f"Model().fit(); {stop}; import time; time.sleep(60)")
+    done = cli("trace", path, env={"PYTHONIOENCODING": "utf-8"}, encoding="utf-8", **OWN_CONSOLE)
+    assert (done.returncode, tree(done.stdout)) == (status, [(1, 0, "Model.fit")])
 
 
 def test_a_debugger_or_coverage_tool_keeps_its_hook(probe, script):
@@ -249,6 +249,7 @@ def test_a_profiler_that_takes_over_is_reported(probe, script):
     assert "calls are missing" in output
 
 
+@windows_lacks("control characters in file names")
 def test_escapes_in_a_file_name_stay_text(probe, script):
     output = probe("trace", script("Model().fit()", name="\x1b[2J[bold].py"))[1]
     assert "\x1b" not in output
