@@ -1,147 +1,199 @@
-"""Builds the tree of runs from a log's searches and calls."""
+"""Builds the tree of runs from the contests in a log."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 
-from probe.analysis.grouping import call_problem, is_own_loop, search_problem, searches_with_calls
-from probe.analysis.matching import Match, locate, prove_match
+from probe.analysis.accounting import NO_FITS, call_problem
+from probe.analysis.codes import Verdict
+from probe.analysis.contests import Contest, Contests, is_own_loop
+from probe.analysis.counting import Counting
+from probe.analysis.evaluations import Attempt
+from probe.analysis.rows import Part, RowIndex
 from probe.analysis.runs import Fit, Run
-from probe.analysis.splits import Split, normalised
-from probe.capture.log import Activity, Call, FitEntry, FitPosition, Log, Params, Search, Table
-
-NO_FITS = "none of its fits went through scikit-learn's fit functions, so their rows were not seen"
-
-
-def _match_call(call: Call, reference: Table, owner: str) -> Match | None:
-    table = call.table or reference
-    found = Match(None) if table is reference else prove_match(table, reference)
-    # Without readable features or targets, only code that is known to keep its rows is trusted.
-    keeps_rows = owner == "SequentialFeatureSelector" or (is_own_loop(call) and not table.digest)
-    return found or (Match(None) if keeps_rows and table.rows == reference.rows else None)
+from probe.analysis.splits import Split
+from probe.analysis.verdicts import Candidate
+from probe.capture.log import Call, FitPosition, Params, Step
 
 
-def _common_table(owner: Activity, calls: list[Call]) -> tuple[Table, list[Match] | None]:
-    """The data in whose rows all calls can be counted, and how. None if there is no such data."""
-    references = [table for table in (owner.table, calls[0].table if calls else None) if table]
-    for reference in references:
-        matches = [_match_call(call, reference, owner.name) for call in calls]
-        if all(matches):
-            return reference, [match for match in matches if match]
-    tables = [call.table for call in calls if call.table]
-    return max(tables, key=lambda table: table.rows, default=Table()), None
+def _varying_settings(candidates: list[list[Attempt]]) -> list[Params]:
+    """A candidate's parameters: those that a search set, and the settings in which it differs."""
+    models = {id(a.model): a for candidate in candidates for a in candidate[:1] + candidate[-1:]}
+    classes = Counter(attempt.model.model_name for attempt in models.values())
+    values = defaultdict(set)
+    for attempt in models.values():
+        for name, value in (attempt.model.model or {}).items():
+            values[attempt.model.model_name, name].add(value)
+    widths = {candidate[0].table.columns for candidate in candidates}
+    params = []
+    for candidate in candidates:
+        own: Params = {}
+        # A trial may score several models, such as a baseline beside its own.
+        for attempt in {a.model.model_name: a for a in reversed(candidate)}.values():
+            model, name = attempt.model.model or {}, attempt.model.model_name
+            own |= {k: v for k, v in model.items() if len(values.get((name, k), ())) > 1}
+        first = candidate[0]
+        named: Params = {"model": first.model.model_name} if len(classes) > 1 else {}
+        columns: Params = {"columns": first.table.columns} if len(widths) > 1 else {}
+        params.append(
+            {**named, **own, **columns, **first.point} if len(candidates) > 1 else first.point
+        )
+    return params
 
 
-def _varying_settings(calls: list[Call]) -> list[Params]:
-    """Where each call is a candidate, its parameters are the settings that the calls differ in."""
-    settings = [
-        {"model": call.model_name, **call.model, "columns": call.table and call.table.columns}
-        for call in calls
-    ]
-    names = dict.fromkeys(name for each in settings for name in each)
-    varying = [name for name in names if len({each.get(name) for each in settings}) > 1]
-    return [{name: each[name] for name in varying if name in each} for each in settings]  # type: ignore[misc]
+def _in_fold_order(
+    attempts: list[Attempt], counting: Counting, ranks: dict[Split, int]
+) -> list[Attempt]:
+    """Threads and workers finish in any order, which is not the order of the folds."""
+    if not any(
+        a.is_by_hand and a.activity.concurrent and a.activity.trial is None for a in attempts
+    ):
+        return attempts
+    if any(getattr(attempt.activity, "function", "") for attempt in attempts):
+        return attempts
+
+    def place(attempt: Attempt) -> tuple[int, int]:
+        split = counting.split(attempt.evaluations[0]) if attempt.evaluations else None
+        return attempt.fold, ranks.setdefault(split, len(ranks)) if split else 0
+
+    return sorted(attempts, key=place)
 
 
 class _Assembler:
-    def __init__(self) -> None:
-        self.splits: dict[tuple[int, int, int, int], Split | None] = {}
+    def __init__(self, index: RowIndex) -> None:
+        self.index = index
         self.fit_at: dict[FitPosition, Fit] = {}
-        self.run_of: dict[str, Run] = {}
-        self.owners: dict[Run, Activity] = {}
-        self._matches: list[Match] = []  # Keeps alive the mappings whose ids are keys above.
 
-    def _split(self, entry: FitEntry, rows: int, match: Match) -> Split | None:
-        key = (id(entry.train), id(entry.test), rows, id(match.mapping))
-        if key not in self.splits:
-            split = normalised(entry.train, entry.test, rows)
-            self.splits[key] = split and split.through(match.mapping)
-        return self.splits[key]
-
-    def _add_fits(
-        self, run: Run, call: Call, match: Match, offset: int, first_fold: int, turn: int | None
+    def _add_candidate(
+        self, run: Run, number: int, attempts: list[Attempt], counting: Counting, turn: int
     ) -> None:
-        for position, entry in enumerate(call.fits):
-            if entry is None or call.table is None:
-                continue
-            split = self._split(entry, call.table.rows, match)
-            if split is None:
-                run.problem = run.problem or "its splitter gave an index that is out of range"
-                continue
-            place = offset + entry.candidate, first_fold + entry.fold
-            fit = Fit(
-                run, *place, entry.step if turn is None else turn, split, entry.score, entry.failed
-            )
-            run.fits.append(fit)
-            self.fit_at[call.id, position] = fit
+        """Numbers its folds. A split of an earlier attempt is the same fold, a round later."""
+        folds: list[Split] = []
+        first_fit = len(run.fits)
+        earlier: dict[Split, int] = {}
+        rounds: Counter[object] = Counter()
+        pauses, targets = set(), {}  # type: ignore[var-annotated]
+        for attempt in attempts:
+            start = len(folds)
+            is_permuted = bool(getattr(attempt.activity, "function", ""))
+            sizes: Counter[int] = Counter()
+            for evaluation in attempt.evaluations:
+                split, step = counting.split(evaluation), evaluation.size_step
+                if is_permuted:
+                    step = targets.setdefault(attempt.splitting, len(targets))
+                    fold = attempt.fold
+                    folds += [split] if step == 0 else []
+                elif run.kind == "curve":
+                    fold = sizes[step]
+                    sizes[step] += 1
+                    folds[fold : fold + 1] = [split]  # The largest training size stays.
+                elif split in earlier:
+                    fold = earlier[split]
+                    rounds[fold] += 1
+                    step = rounds[fold]
+                else:
+                    fold, step = len(folds), turn
+                    folds.append(split)
+                fit = Fit(run, number, fold, step, split, evaluation, attempt)
+                run.fits.append(fit)
+                if evaluation.position:
+                    self.fit_at.setdefault(evaluation.position, fit)
+            if (
+                not (isinstance(run.owner, Step) and run.owner.settled)
+                and attempt is not attempts[-1]
+            ):
+                earlier.update({split: at for at, split in enumerate(folds[start:], start)})
+                pauses.add(len(folds))
+        if folds:
+            owners = {fit.fold: fit.attempt for fit in reversed(run.fits[first_fit:])}
+            of_folds = [owners.get(fold, attempts[0]) for fold in range(len(folds))]
+            run.by_candidate.append(Candidate(number, turn, folds, of_folds, frozenset(pauses)))
 
-    def _add_calls(self, run: Run, matches: list[Match]) -> None:
-        trials: dict[int, tuple[int, int]] = {}  # Each one's candidate, and its folds so far.
-        for number, (call, extra) in enumerate(
-            zip(run.calls, _varying_settings(run.calls), strict=True)
-        ):
-            offset, first_fold = len(run.params), 0
-            if call.trial is not None and call.kind == "validation":
-                offset, first_fold = trials.get(call.trial, (offset, 0))
-                trials[call.trial] = (offset, first_fold + len(call.fits))
-            if offset == len(run.params):
-                lengths = {fit.candidate: fit.path_length for fit in call.fits if fit}
-                for candidate in range(len(call.params)):
-                    run.params.append({**extra, **call.params.get(str(candidate), {})})
-                    run.call_of[offset + candidate] = call
-                    run.candidates += max(1, lengths.get(candidate, 1))
-            turn = number if is_own_loop(call) else None
-            self._add_fits(run, call, matches[number], offset, first_fold, turn)
-            run.expected_fits += call.expected or len(call.fits)
-            run.problem = run.problem or call_problem(call)
+    def run_of(self, contest: Contest) -> Run:
+        owner, attempts = contest.owner, contest.attempts
+        counting = Counting(self.index, owner, attempts)
+        run = Run(
+            contest.name or owner.name,
+            owner.location,
+            counting.table,
+            owner,
+            attempts,
+            counting.doubt,
+        )
+        run.params = _varying_settings(contest.candidates)
+        run.refit = contest.refit.table if contest.refit else None
+        if isinstance(owner, Step) and owner.refit:
+            run.refit = run.table
+        seen: Counter[Call] = Counter()
+        for attempt in attempts:
+            if isinstance(attempt.activity, Call):
+                seen[attempt.activity] += len(attempt.evaluations)
+            else:
+                run.expected_fits += 1
+        turns = {call: turn for turn, call in enumerate(seen) if is_own_loop(call)}
+        ranks: dict[Split, int] = {}
+        for number, candidate in enumerate(contest.candidates):
+            turn = turns.get(candidate[0].activity, 0)  # type: ignore[arg-type]
+            self._add_candidate(
+                run, number, _in_fold_order(candidate, counting, ranks), counting, turn
+            )
+            run.candidates += candidate[0].path_length
         run.fits.sort(key=lambda fit: (fit.candidate, fit.round, fit.fold))
-
-    def add_run(self, owner: Activity, calls: list[Call]) -> None:
-        table, matches = _common_table(owner, calls)
-        run = Run(owner.name, owner.location, table, calls, problem=owner.problem)
-        run.context = (owner.search, owner.test)
-        self._matches += matches or []
-        self._add_calls(run, matches or [Match(None)] * len(calls))
-        if not run.fits:
+        run.expected_fits += sum(call.expected or len(call.fits) for call in seen)
+        problems = [contest.problem, owner.problem, *(call_problem(*each) for each in seen.items())]
+        run.problem = next(filter(None, problems), None)
+        if not run.fits and not getattr(owner, "closed_form", False):
             run.problem = run.problem or NO_FITS
-        elif matches is None:
-            run.problem = run.problem or (
-                "its candidates were given different data, which could not be matched row by row"
-            )
-        if isinstance(owner, Search):
-            run.refit = owner.refit
-            run.problem = run.problem or search_problem(owner, calls, run.candidates)
-        self.owners[run] = owner
-        self.run_of.update({activity.id: run for activity in (owner, *calls)})
-
-    def link(self, run: Run) -> tuple[int, float]:
-        """Set the run's parent, and return its place among its siblings."""
-        owner = self.owners[run]
-        parent, fit = self.run_of.get(owner.search or ""), None
-        if parent is None and owner.within:
-            parent, fit = self.run_of.get(owner.within[0]), self.fit_at.get(owner.within)
-        ancestor = parent
-        while ancestor is not None and ancestor is not run:
-            ancestor = ancestor.parent
-        if parent is not None and ancestor is None:  # Only a damaged file has a cycle.
-            run.parent = parent
-            run.location = run.location or parent.location  # A worker's stack has no user code.
-            parts = (fit.split.train, fit.split.test) if fit else (None,)
-            run.match = locate(run.table, parent.table, parts)
-        if parent is None or fit is None:
-            return (1 << 62, owner.started)
-        # By the parent's fit rather than the clock, so that workers don't change the order.
-        return ((fit.candidate << 40) + (fit.round << 24) + fit.fold, owner.started)
+        return run
 
 
-def assemble(log: Log) -> list[Run]:
+def _link(run: Run, parent: Run | None, index: RowIndex) -> None:
+    ancestor = parent
+    while ancestor is not None and ancestor is not run:
+        ancestor = ancestor.parent
+    if parent is None or ancestor is not None:  # Only a damaged file has a circle.
+        return
+    run.parent = parent
+    run.location = run.location or parent.location
+    run.is_traced = index.holds(parent.table, Part(run.table))
+    run.in_parent = index.find(Part(run.table), parent.table) if run.is_traced else None
+
+
+def assemble(contests: Contests, index: RowIndex) -> list[Run]:
     """Runs in order of starting, each before its children."""
-    assembler = _Assembler()
-    for search, calls in searches_with_calls(log):
-        assembler.add_run(search, calls)
-    for call in list(log.calls):
-        if call.id not in assembler.run_of:
-            assembler.add_run(call, [call])
-    places = {run: assembler.link(run) for run in assembler.owners}
+    assembler = _Assembler(index)
+    # A search of searches shares its fits with those inside it. The inner ones own them.
+    ordered = sorted(contests.found, key=lambda contest: bool(contest.inner))
+    runs = {contest: assembler.run_of(contest) for contest in ordered}
+    for contest in [each for each in runs if each.inner and not each.is_search]:
+        if runs[contest].verdict == Verdict.IDENTICAL:  # A loop of searches adds nothing to them.
+            del runs[contest]
+    of_step = {run.owner.id: run for run in reversed(runs.values()) if run.is_search}
+    outer_search = {each: run for contest, run in runs.items() for each in contest.inner}
+    places: dict[Run, tuple[int, float]] = {}
+    for contest, run in runs.items():
+        step, seen = contests.steps.get(contest.owner.parent or ""), set()
+        while step is not None and step.id not in seen:
+            seen.add(step.id)
+            if contests.merged.get(step.id, step.id) in of_step:
+                break
+            step = contests.steps.get(step.parent or "")
+        parent = outer_search.get(contest) or (
+            step and of_step.get(contests.merged.get(step.id, step.id))
+        )
+        fit = (
+            assembler.fit_at.get(contest.owner.within)
+            if contest.owner.within and not parent
+            else None
+        )
+        _link(run, parent or (fit.run if fit else None), index)
+        # By the parent's fit rather than the clock, so that workers don't change the order.
+        order = (fit.candidate << 40) + (fit.round << 24) + fit.fold if fit else 1 << 62
+        started = (
+            run.attempts[0].model.started
+            if run.kind == "by hand" and not run.is_search
+            else run.owner.started
+        )
+        places[run] = (order, started)
     children: dict[Run | None, list[Run]] = defaultdict(list)
     for run in sorted(places, key=places.__getitem__):
         children[run.parent].append(run)

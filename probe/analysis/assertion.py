@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from probe.analysis.codes import Verdict
 from probe.analysis.phrases import counted, params_text
 from probe.analysis.runs import Run
 from probe.analysis.verdicts import MEANINGS
@@ -22,15 +23,15 @@ def _explain(run: Run) -> list[str]:
     judgement = run.judgement
     lines = [f"{run.title}: {run.verdict}: {MEANINGS[run.verdict]}"]
     lines += [f"  {line}" for line in witness_lines(run)]
-    if run.verdict == "unknown":
+    if run.verdict == Verdict.UNKNOWN:
         lines.append(f"  seen: {len(run.fits):,} of {counted(run.expected_fits, 'fit')}")
     lines.append(f"  cause: {judgement.cause}")
     return [*lines, f"  fix: {judgement.fix}"] if judgement.fix else lines
 
 
-def assert_runs_identical(runs: Sequence[Run], *, per_round: bool) -> None:
+def assert_runs_identical(runs: Sequence[Run], missed: Sequence[str], *, per_round: bool) -> None:
     __tracebackhide__ = True  # pytest then points at the user's line.
-    compared = [run for run in runs if run.verdict != "single"]
+    compared = [run for run in runs if run.verdict != Verdict.SINGLE]
     if not runs:
         raise SplitsNotIdentical(
             "no fits were recorded, so there is no evidence\n"
@@ -38,13 +39,18 @@ def assert_runs_identical(runs: Sequence[Run], *, per_round: bool) -> None:
         )
     if not compared:
         raise SplitsNotIdentical(
-            f"{runs[0].title}: single: {MEANINGS['single']}\n"
+            f"{runs[0].title}: single: {MEANINGS[Verdict.SINGLE]}\n"
             "  fix: search over at least two candidates"
         )
-    accepted = ("identical", "per-round") if per_round else ("identical",)
+    accepted = (Verdict.IDENTICAL, Verdict.PER_ROUND) if per_round else (Verdict.IDENTICAL,)
     failed = [run for run in compared if run.verdict not in accepted]
     if failed:
         lines = _explain(failed[0])
         if len(failed) > 1:
             lines.append(f"{counted(len(failed) - 1, 'more run')} failed too")
         raise SplitsNotIdentical("\n".join(lines))
+    if missed:
+        raise SplitsNotIdentical(
+            f"unknown: some fits may have been missed\n  not seen: {missed[0]}\n"
+            "  fix: record the search in a block of its own"
+        )

@@ -15,6 +15,11 @@ OUTCOMES = ("same order", "same rows", "unknown", "different rows")
 _SHUFFLED = "the indices are the same, but the data was shuffled, so they pick other rows"
 
 
+def _comparable(*digests: str | None) -> bool:
+    """Recordings of format 1 made their digests in another way, and they have another length."""
+    return all(digests) and len({len(digest or "") for digest in digests}) == 1
+
+
 @dataclass(frozen=True)
 class RunDiff:
     first: Run | None
@@ -28,8 +33,8 @@ class RunDiff:
 
     @property
     def same_data(self) -> bool | None:
-        digests = [run and run.table.digest for run in (self.first, self.second)]
-        return digests[0] == digests[1] if all(digests) else None
+        digests = [run.table.digest if run else None for run in (self.first, self.second)]
+        return digests[0] == digests[1] if _comparable(*digests) else None
 
 
 def _compare(first: Run | None, second: Run | None) -> RunDiff:

@@ -1,31 +1,38 @@
 """Everything that can be concluded from one log."""
 
+import io
 from collections.abc import Iterator
 from functools import cached_property
 
 from probe.analysis.assembly import assemble
 from probe.analysis.assertion import assert_runs_identical
+from probe.analysis.contests import Contests
 from probe.analysis.findings import Finding, examine
+from probe.analysis.findings.finding import Scene
 from probe.analysis.labels import Field, Labels
 from probe.analysis.phrases import counted
+from probe.analysis.rows import RowIndex
 from probe.analysis.runs import Run
 from probe.capture.log import Log
-
-ALWAYS_UNSEEN = (
-    "preprocessing or feature selection done before the split",
-    "rows that a sampler inside a pipeline adds or drops",
-)
+from probe.storage.reading import read_archive
+from probe.storage.writing import write_archive
 
 
 class _Conclusions:
     def __init__(self, log: Log) -> None:
         self.log = log
-        self.runs = assemble(log)
-        self.labels = Labels(self.runs, log.declared)
+        self.index = RowIndex()
+        contests = Contests(log, self.index)
+        self.steps, self.missed = contests.steps, contests.missed
+        self.runs = assemble(contests, self.index)
+
+    @cached_property
+    def labels(self) -> Labels:
+        return Labels(self.log, self.index)
 
     @cached_property
     def examined(self) -> tuple[list[Finding], list[str]]:
-        return examine(self.runs, self.labels, self.log.holdout)
+        return examine(Scene(self.log, self.runs, self.steps, self.index, self.labels))
 
 
 class Evidence:
@@ -36,16 +43,19 @@ class Evidence:
         self.live = live
         self._settled: _Conclusions | None = None
 
-    def __getstate__(self) -> dict[str, object]:
-        return {"log": self.log, "live": False, "_settled": None}
+    def __getstate__(self) -> bytes:
+        """A pickle holds a saved recording, and so nothing that a file would not."""
+        file = io.BytesIO()
+        write_archive(self.log, file)
+        return file.getvalue()
 
-    def _catch_up(self) -> None:
-        """Where whoever fills a live log can bring it up to date."""
+    def __setstate__(self, saved: bytes) -> None:
+        self.log = read_archive(io.BytesIO(saved), "the pickled recording")
+        self.live, self._settled = False, None
 
     @property
     def _conclusions(self) -> _Conclusions:
         if self.live:
-            self._catch_up()
             return _Conclusions(self.log)
         self._settled = self._settled or _Conclusions(self.log)
         return self._settled
@@ -57,6 +67,10 @@ class Evidence:
     @property
     def labels(self) -> Labels:
         return self._conclusions.labels
+
+    @property
+    def index(self) -> RowIndex:
+        return self._conclusions.index
 
     @property
     def findings(self) -> list[Finding]:
@@ -75,23 +89,24 @@ class Evidence:
     def unchecked(self) -> list[str]:
         """What this recording cannot speak for."""
         conclusions = self._conclusions
-        gaps = [*self.log.unseen, *conclusions.examined[1]]
+        gaps = [*conclusions.missed, *conclusions.examined[1]]
         for run in conclusions.runs:
-            if run.fits and run.table.row_ids is None:
+            if run.fits and not run.table.readable:
                 gaps.append(f"copies and holdout rows in {run.title}, whose data cannot be read")
-            if run.fits and run.parent is not None and run.match is None:
+            if run.fits and run.parent is not None and not run.is_traced:
                 gaps.append(
                     f"which outer rows the inner {run.title} used: its data was resampled or "
                     "rewritten on the way in, so its indices count its own rows"
                 )
-        gaps += _missing_labels(conclusions, "groups", "groups")
-        gaps += _missing_labels(conclusions, "times", "time")
-        return list(dict.fromkeys([*gaps, *ALWAYS_UNSEEN]))
+        gaps += _unmatched_declarations(conclusions, "groups", "groups")
+        gaps += _unmatched_declarations(conclusions, "times", "time")
+        return list(dict.fromkeys(gaps))
 
     def assert_same_splits(self, *, per_round: bool = False) -> None:
         """Raise `SplitsNotIdentical` unless every run with several candidates is `identical`."""
         __tracebackhide__ = True
-        assert_runs_identical(self.runs, per_round=per_round)
+        conclusions = self._conclusions
+        assert_runs_identical(conclusions.runs, conclusions.missed, per_round=per_round)
 
     def __repr__(self) -> str:
         runs = self.runs
@@ -100,16 +115,12 @@ class Evidence:
         return f"<{label} of {counted(len(runs), 'run')}{': ' if runs else ''}{verdicts}>"
 
 
-def _missing_labels(conclusions: _Conclusions, field: Field, word: str) -> Iterator[str]:
+def _unmatched_declarations(conclusions: _Conclusions, field: Field, word: str) -> Iterator[str]:
     labels = conclusions.labels
-    without = [run for run in conclusions.runs if labels.of(run, field) is None]
     declared = labels.declared(field)
-    if declared is not None:
-        for run in without:
+    for run in conclusions.runs if declared else ():
+        if declared and run.fits and labels.of(run, field) is None:
             yield (
                 f"{word} in {run.title}: its {counted(run.table.rows, 'row')} could not be matched "
                 f"with the {declared.rows:,} declared"
             )
-    elif without:
-        scope = "" if len(without) == len(conclusions.runs) else " in some runs"
-        yield f"{word}{scope} (none given)"

@@ -1,59 +1,81 @@
-"""The groups and times of a run's rows, wherever they were given."""
+"""The groups and times of a run's rows, wherever in the program they were given."""
 
-from collections.abc import Sequence
-from typing import Literal
+from collections import defaultdict
+from typing import Literal, NamedTuple
 
-from probe.analysis.matching import Match, locate
+import numpy as np
+
+from probe.analysis.rows import Part, RowIndex, ancestors, as_array, plain, root_of
 from probe.analysis.runs import Run
-from probe.capture.log import Array, Table
+from probe.capture.log import Array, Log, Table
 
 Field = Literal["groups", "times"]
+_TABLES_TRIED = 8  # The largest of one source. A smaller one holds no rows that they lack.
+
+
+class Found(NamedTuple):
+    codes: Array  # One for each row of the run's own data; -1 where the value is not known.
+    table: Table  # Where they were given.
 
 
 class Labels:
-    def __init__(self, runs: Sequence[Run], declared: Sequence[Table]) -> None:
-        self._roots = [run for run in runs if run.parent is None]
-        self._declared = declared
-        self._known: dict[tuple[Run, Field], Array | None] = {}
+    def __init__(self, log: Log, index: RowIndex) -> None:
+        self._index = index
+        self._known: dict[tuple[Run, Field], Found | None] = {}
+        activities = sorted(log.activities(), key=lambda activity: activity.started)
+        tables = list(dict.fromkeys((each.table, each.test) for each in activities if each.table))
+        self._declared = log.declared
+        self._anchored = [
+            self._anchor(table, [each for each, _ in tables]) for table in log.declared
+        ]
+        self._given: dict[object, dict[object, Table]] = defaultdict(dict)
+        for table, test in tables:
+            for field in ("groups", "times"):
+                codes = getattr(table, field)
+                # A date column is only a guess about the run that had it.
+                if codes is not None and (field == "groups" or table.time_source != "column"):
+                    self._given[field, root_of(table), test].setdefault(
+                        (plain(table), id(codes)), table
+                    )
 
-    def of(self, run: Run, field: Field) -> Array | None:
-        """One code per row of the run's own data; -1 where the value is missing."""
-        if (run, field) not in self._known:
-            sources = (self._from_own_data, self._from_declaration, self._from_parent)
-            if field == "times":  # Groups that a run was given are certain; its dates are a guess.
-                sources = (self._from_declaration, self._from_own_data, self._from_parent)
-            found = (source(run, field) for source in sources)
-            self._known[run, field] = next((codes for codes in found if codes is not None), None)
-        return self._known[run, field]
+    @staticmethod
+    def _anchor(declared: Table, tables: list[Table]) -> Table | None:
+        """Values that come without a table describe the first data of their length."""
+        if declared.origins:
+            return declared
+        sized = (
+            each for table in tables for each in ancestors(table) if each.rows == declared.rows
+        )
+        anchor = next(sized, None)
+        return anchor and Table(**{**vars(declared), "origins": ((anchor, None),)})
 
     def declared(self, field: Field) -> Table | None:
         return next((t for t in self._declared if getattr(t, field) is not None), None)
 
-    def _from_declaration(self, run: Run, field: Field) -> Array | None:
-        declared = self.declared(field)
-        if declared is None or run.parent is not None:
-            return None
-        # They describe the first data of their length. Other data must be found inside that.
-        anchor = next((root for root in self._roots if root.table.rows == declared.rows), None)
-        if anchor is None:
-            return None
-        parts: list[Array | None] = [None]
-        for root in self._roots:
-            if root.kind == "holdout" and root.table.digest == anchor.table.digest:
-                parts += [side for fit in root.fits for side in (fit.split.train, fit.split.test)]
-        match = Match(None) if run is anchor else locate(run.table, anchor.table, parts)
-        return _take(match, getattr(declared, field))
+    def _spread(self, run: Run, table: Table, field: Field) -> Array | None:
+        codes: Array = getattr(table, field)
+        positions = self._index.find(Part(run.table), table)
+        if positions is None:
+            return codes
+        spread = np.append(codes, -1)[as_array(positions)]
+        unsure = self._index.are_unsure(Part(run.table))
+        if unsure is not None:
+            spread[unsure] = -1
+        return spread if 2 * np.count_nonzero(as_array(positions) >= 0) > len(spread) else None
 
-    def _from_own_data(self, run: Run, field: Field) -> Array | None:
-        table = run.calls[0].table if run.calls else None
-        codes: Array | None = getattr(run.table, field)
-        if codes is None and table is not None and getattr(table, field) is not None:
-            return _take(locate(run.table, table), getattr(table, field))
-        return codes
+    def find(self, run: Run, field: Field) -> Found | None:
+        if (run, field) not in self._known:
+            given = [attempt.splitting.table for attempt in run.attempts[:1] if attempt.splitting]
+            own = [run.table, *given, *(attempt.table for attempt in run.attempts[:1])]
+            others = self._given.get((field, root_of(run.table), run.owner.test), {}).values()
+            largest = sorted(others, key=lambda table: -table.rows)[:_TABLES_TRIED]
+            # Groups that a run was given are certain, but its dates are not what the user declared.
+            first = [*own, *self._anchored] if field == "groups" else [*self._anchored, *own]
+            tables = [t for t in [*first, *largest] if t and getattr(t, field) is not None]
+            spread = ((self._spread(run, table, field), table) for table in tables)
+            self._known[run, field] = next((Found(c, t) for c, t in spread if c is not None), None)
+        return self._known[run, field]
 
-    def _from_parent(self, run: Run, field: Field) -> Array | None:
-        return _take(run.match, self.of(run.parent, field)) if run.parent else None
-
-
-def _take(match: Match | None, codes: Array | None) -> Array | None:
-    return None if match is None or match.ambiguous or codes is None else match.take(codes)
+    def of(self, run: Run, field: Field) -> Array | None:
+        found = self.find(run, field)
+        return found and found.codes

@@ -4,7 +4,7 @@ from collections.abc import Sized
 from itertools import islice
 from typing import Any
 
-from probe.capture.log import Params
+from probe.capture.log import Activity, Params
 
 
 def counted(count: int, noun: str, plural: str | None = None) -> str:
@@ -17,4 +17,8 @@ def a_few(items: Any, most: int = 5) -> str:
 
 
 def params_text(params: Params) -> str:
-    return a_few([f"{name}={value}" for name, value in params.items()], 4)
+    return a_few([f"{k}={v:.4g}" if type(v) is float else f"{k}={v}" for k, v in params.items()], 4)
+
+
+def at(activity: Activity) -> str:
+    return f" at {activity.location}" if activity.location else ""

@@ -4,10 +4,14 @@ from collections import defaultdict
 from dataclasses import dataclass, field
 from functools import cached_property
 
-from probe.analysis.matching import Match
+from probe.analysis.codes import Verdict
+from probe.analysis.evaluations import Attempt, Evaluation
+from probe.analysis.rows import Selection
 from probe.analysis.splits import Split, digest_of, ordered_key
-from probe.analysis.verdicts import Candidate, Judgement, judge
-from probe.capture.log import Array, Call, Params, Splitter, Table
+from probe.analysis.verdicts import Candidate, Doubt, Judgement, judge
+from probe.capture.log import Activity, Array, Call, Params, Scoring, Splitter, Step, Table
+
+_CLOSED_FORM = "with cv=None it works out leave-one-out by a formula, for all its alphas at once"
 
 
 @dataclass(slots=True, eq=False, repr=False)
@@ -19,8 +23,17 @@ class Fit:
     fold: int
     round: int
     split: Split  # In the rows of the run's own data.
-    score: float | None
-    failed: bool
+    evaluation: Evaluation
+    attempt: Attempt
+
+    @property
+    def score(self) -> float | None:
+        return self.evaluation.score
+
+    @property
+    def failed(self) -> bool:
+        failure = self.evaluation.failure
+        return failure is not None and failure != "nan" and not failure.endswith("in scoring")
 
     @property
     def params(self) -> Params:
@@ -35,30 +48,31 @@ class Fit:
         return self.run.outermost(self.split).test
 
     def __repr__(self) -> str:
-        sizes = f"{len(self.split.train)} train, {len(self.split.test)} test"
+        sizes = "{} train, {} test".format(*map(len, self.split.sides))
         return f"<Fit candidate {self.candidate}, fold {self.fold}, round {self.round}: {sizes}>"
 
 
 @dataclass(eq=False, repr=False)
 class Run:
-    """One search, cross-validation or `train_test_split`."""
+    """The evaluations of one or more candidates: a search, a loop, or a `train_test_split`."""
 
     name: str
     location: str | None
-    table: Table
-    calls: list[Call]
-    refit: bool | None = None
+    table: Table  # The data in whose rows its splits are counted.
+    owner: Activity
+    attempts: list[Attempt]
+    doubt: Doubt
     fits: list[Fit] = field(default_factory=list)
     params: list[Params] = field(default_factory=list)
+    by_candidate: list[Candidate] = field(default_factory=list)
     # Counts every point on a regularisation path, although one fit scores them all.
     candidates: int = 0
     expected_fits: int = 0
     problem: str | None = None
+    refit: Table | None = None  # The data on which it trained a model after its last candidate.
     parent: "Run | None" = None
-    match: Match | None = None  # Where its rows are in the parent's data, if that is known.
-    # The object whose `fit` made it, and the test that was running.
-    context: tuple[str | None, int] = (None, 0)
-    call_of: dict[int, Call] = field(default_factory=dict)
+    is_traced: bool = False  # All its rows were found in the parent's data,
+    in_parent: Selection | None = None  # at these positions, or with None row for row.
     _outermost: dict[Split, Split] = field(default_factory=dict)
 
     @property
@@ -66,43 +80,76 @@ class Run:
         return self.parent.depth + 1 if self.parent else 0
 
     @property
+    def is_search(self) -> bool:
+        """Whether one call made it, as opposed to a loop or separate lines of the program."""
+        return isinstance(self.owner, Step)
+
+    @property
     def kind(self) -> str:
-        return self.calls[0].kind if self.calls else "search"
+        """ "holdout", "by hand", "training rows", or the kind of its first batch."""
+        if isinstance(self.owner, Call) and self.owner.kind == "holdout":
+            return "holdout"
+        if not self.attempts:
+            return "search"
+        first = self.attempts[0]
+        if isinstance(first.activity, Call):
+            return first.activity.kind
+        return "training rows" if first.on_training_rows else "by hand"
+
+    @property
+    def is_scored(self) -> bool:
+        """Not so for a split that no model used, or for predictions that nothing scored."""
+        activities = (attempt.activity for attempt in self.attempts)
+        return any(
+            isinstance(each, Scoring) or (each.scored and each.kind not in ("holdout", "splitting"))
+            for each in activities
+        )
 
     @property
     def splitter(self) -> Splitter:
-        return self.calls[0].splitter if self.calls else Splitter(text="not seen")
+        return self.attempts[0].splitter if self.attempts else Splitter(text="not seen")
 
     @property
-    def verdict(self) -> str:
+    def model_names(self) -> list[str]:
+        return list(filter(None, dict.fromkeys(each.model.model_name for each in self.attempts)))
+
+    @property
+    def metric(self) -> str | None:
+        return self.attempts[0].activity.metric if self.attempts else None
+
+    @property
+    def pooled_score(self) -> float | None:
+        """One score of all its folds' predictions together, if that is how it was scored."""
+        first = self.attempts[0].activity if self.attempts else None
+        if isinstance(first, Scoring):
+            return first.score if first.pooled else None
+        return first.pooled_score if first else None
+
+    @property
+    def same_resampled_rows(self) -> bool | None:
+        """Whether the model's samplers gave every candidate the same rows. None: it has none."""
+        by_split = defaultdict(set)
+        for fit in self.fits:
+            if fit.evaluation.resampled:
+                by_split[fit.split].add(fit.evaluation.resampled)
+        return all(len(tags) == 1 for tags in by_split.values()) if by_split else None
+
+    @property
+    def verdict(self) -> Verdict:
         return self.judgement.verdict
 
     @cached_property
-    def by_candidate(self) -> list[Candidate]:
-        """Of a learning curve, only the largest training size."""
-        fits: dict[int, dict[int, Fit]] = defaultdict(dict)
-        for fit in self.fits:
-            fits[fit.candidate][fit.fold] = fit
-        return [
-            Candidate(
-                number,
-                max(fit.round for fit in folds.values()),
-                [folds[fold].split for fold in sorted(folds)],
-                self.call_of[number],
-            )
-            for number, folds in sorted(fits.items())
-        ]
-
-    @cached_property
     def judgement(self) -> Judgement:
-        return judge(self.by_candidate, self.candidates, self.problem, self.outermost)
+        if isinstance(self.owner, Step) and self.owner.closed_form and not self.problem:
+            return Judgement(Verdict.SINGLE, _CLOSED_FORM)
+        return judge(self.by_candidate, self.candidates, self.problem, self.outermost, self.doubt)
 
     @cached_property
     def distinct_fits(self) -> list[Fit]:
         """The first fit to get each split."""
-        first: dict[bytes, Fit] = {}
+        first: dict[Split, Fit] = {}
         for fit in self.fits:
-            first.setdefault(fit.split.key, fit)
+            first.setdefault(fit.split, fit)
         return list(first.values())
 
     @cached_property
@@ -111,8 +158,12 @@ class Run:
         sequences: dict[tuple[int, int], list[Split]] = defaultdict(list)
         for fit in self.fits:
             sequences[fit.candidate, fit.round].append(fit.split)
-        distinct = {ordered_key(folds): folds for folds in sequences.values()}
-        return [[self.outermost(split) for split in folds] for folds in distinct.values()]
+        if self.judgement.stopped_early:
+            distinct = [max(sequences.values(), key=len)]
+        else:
+            unlike = {tuple(folds): folds for folds in sequences.values()}.values()
+            distinct = list({ordered_key(folds): folds for folds in unlike}.values())
+        return [[self.outermost(split) for split in folds] for folds in distinct]
 
     @cached_property
     def fingerprint(self) -> str | None:
@@ -121,10 +172,10 @@ class Run:
         return digest_of(sets).hex()[:16] if sets else None
 
     def outermost(self, split: Split) -> Split:
-        if self.parent is None or self.match is None:
+        if self.parent is None or not self.is_traced:
             return split
         if split not in self._outermost:
-            self._outermost[split] = self.parent.outermost(split.through(self.match.mapping))
+            self._outermost[split] = self.parent.outermost(split.through(self.in_parent))
         return self._outermost[split]
 
     def as_cv(self, candidate: int = 0) -> list[tuple[Array, Array]]:

@@ -6,7 +6,8 @@ from functools import cached_property
 
 import numpy as np
 
-from probe.capture.log import Array
+from probe.analysis.rows import Selection, as_array
+from probe.capture.log import Array, Rows
 
 
 def digest_of(parts: Iterable[bytes]) -> bytes:
@@ -17,17 +18,26 @@ def _array_digest(rows: Array) -> bytes:
     return hashlib.sha256(np.ascontiguousarray(rows, dtype="<i4").data).digest()
 
 
-def read_only(array: Array) -> Array:
-    array.flags.writeable = False
-    return array
+def _read_only(rows: Selection) -> Selection:
+    if not isinstance(rows, Rows):
+        rows.flags.writeable = False
+    return rows
 
 
 class Split:
     """Shared by every fit that got these arrays, so that each is digested and checked once."""
 
-    def __init__(self, train: Array, test: Array) -> None:
-        self.train = read_only(train)
-        self.test = read_only(test)
+    def __init__(self, train: Selection, test: Selection, unsure: Array | None = None) -> None:
+        self.sides = _read_only(train), _read_only(test)
+        self.unsure = unsure  # Rows on either side that may have been taken for their twins.
+
+    @property
+    def train(self) -> Array:
+        return as_array(self.sides[0])
+
+    @property
+    def test(self) -> Array:
+        return as_array(self.sides[1])
 
     @cached_property
     def key(self) -> bytes:
@@ -39,20 +49,22 @@ class Split:
         """Equal for the same rows in any order."""
         return digest_of(_array_digest(np.sort(side)) for side in (self.train, self.test))
 
-    def through(self, mapping: Array | None) -> "Split":
+    def through(self, mapping: Selection | None) -> "Split":
         """The same split, counted in the rows of the data that `mapping` points into."""
-        return self if mapping is None else Split(mapping[self.train], mapping[self.test])
+        if mapping is None:
+            return self
+        positions = as_array(mapping)
+        return Split(positions[self.train], positions[self.test])
 
 
-def normalised(train: Array, test: Array, rows: int) -> Split | None:
+def normalised(side: Rows, rows: int) -> Selection | None:
     """With negative indices counted from the front, or None if an index is out of range."""
-    sides = []
-    for side in (train, test):
-        lowest, highest = (side.min(), side.max()) if len(side) else (0, -1)
-        if lowest < -rows or highest >= rows:
-            return None
-        sides.append(side % rows if lowest < 0 else side)
-    return Split(*sides)
+    if not len(side):
+        return side
+    lowest, highest = side.stored.min(), side.stored.max() - side.stretches
+    if lowest < -rows or highest >= rows:
+        return None
+    return side.array % rows if lowest < 0 else side
 
 
 def ordered_key(folds: Iterable[Split]) -> tuple[bytes, ...]:

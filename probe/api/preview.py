@@ -11,8 +11,8 @@ import numpy as np
 
 from probe.api.recording import Recording, recording_of
 from probe.api.searches import fit_search
+from probe.capture.learning import has_base
 from probe.capture.log import Log
-from probe.capture.searches import has_base
 from probe.errors import BadArgument
 
 

@@ -1,6 +1,7 @@
 """Recordings: making, saving and loading them."""
 
 import contextlib
+import sys
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any
 
@@ -8,12 +9,12 @@ import numpy as np
 
 from probe.analysis.evidence import Evidence
 from probe.analysis.runs import Run
-from probe.capture.indices import share
+from probe.capture.content.containers import count_rows, library_of
+from probe.capture.following.labels import ranks
+from probe.capture.following.tracker import Tracker
 from probe.capture.log import Log, Table
 from probe.capture.scope import current
-from probe.capture.searches import settle_ended
 from probe.capture.session import capturing
-from probe.capture.tables import describe_table, ranks
 from probe.errors import BadArgument
 from probe.storage.files import PathLike
 from probe.storage.reading import read_log
@@ -26,13 +27,8 @@ if TYPE_CHECKING:
 class Recording(Evidence):
     """The rows that each fit received, and what follows from them."""
 
-    def _catch_up(self) -> None:
-        if scope := current():
-            settle_ended(scope)
-
     def save(self, path: PathLike) -> None:
         """Write one file that `probe.load`, `probe show` and `probe diff` read."""
-        self._catch_up()
         write_log(self.log, path)
 
     def plot(self, ax: "Axes | None" = None, *, run: Run | None = None) -> "Axes":
@@ -54,7 +50,6 @@ class Recording(Evidence):
         return html_fragment(self._snapshot())
 
     def _snapshot(self) -> Evidence:
-        self._catch_up()
         return Evidence(self.log) if self.live else self
 
 
@@ -64,13 +59,13 @@ def _declare(argument: str, field: str, values: Any) -> Table:
     if argument == "time" and isinstance(next(iter(values), None), str):
         raise BadArgument("time= is text, which may not sort by date: parse it into dates first")
     try:
-        codes = share({}, ranks(values))
+        codes = ranks(values).astype(np.int32)
     except TypeError as error:
         raise BadArgument(f"{argument}= holds values that cannot be sorted: {error}") from None
     return Table(rows=len(codes), **{field: codes})
 
 
-def _declare_holdout(rows: Any) -> Table:
+def _check_holdout(rows: Any) -> None:
     advice = "holdout= takes the held-out rows themselves, such as X_test or X[indices]"
     if not (isinstance(rows, list) or hasattr(rows, "shape")):
         raise BadArgument(advice)
@@ -80,17 +75,25 @@ def _declare_holdout(rows: Any) -> Table:
         and np.asarray(rows[:1]).dtype.kind in "biu"
     ):
         raise BadArgument(f"{advice}, not indices or a mask")
-    table = describe_table({}, rows)
-    if table.row_ids is None:
+    if not library_of(rows) or not count_rows(rows):
         raise BadArgument(f"{advice}; this {type(rows).__name__} is empty or cannot be read")
-    return table
+
+
+def _follow_holdout(rows: Any) -> Table | None:
+    scope = current()
+    known = scope and scope.shared[Tracker].follow(rows, sys._getframe())
+    if known:
+        known.pinned = True
+    return known.table if known else None
 
 
 @contextlib.contextmanager
-def recording_of(log: Log) -> Iterator[Recording]:
+def recording_of(log: Log, holdout: Any = None) -> Iterator[Recording]:
     recording = Recording(log, live=True)
     try:
         with capturing(log):
+            if holdout is not None:
+                log.holdout, holdout = _follow_holdout(holdout), None
             yield recording
     finally:
         recording.live = False
@@ -104,11 +107,13 @@ def record(
     `groups` and `time` give one value for each row of the outermost data. `holdout` gives rows
     that no search should see. They add checks, and are not passed to scikit-learn.
     """
-    log = Log(holdout=None if holdout is None else _declare_holdout(holdout))
+    if holdout is not None:
+        _check_holdout(holdout)
+    log = Log()
     for argument, field, values in (("groups", "groups", groups), ("time", "times", time)):
         if values is not None:
             log.declared.append(_declare(argument, field, values))
-    return recording_of(log)
+    return recording_of(log, holdout)
 
 
 def load(path: PathLike) -> Recording:

@@ -5,10 +5,16 @@ from collections.abc import Callable
 from typing import Any, TypeVar, cast
 
 from probe.api.recording import Recording, record
-from probe.capture.hooks import search_fit
+from probe.capture.fitting import begin_fit
+from probe.capture.wrapping import hooked
 from probe.errors import BadArgument
 
 Search = TypeVar("Search")
+
+
+def _as_search(fit: Callable[..., Any]) -> Any:
+    """The user has said that this is a search, so it is reported even if no fit in it is seen."""
+    return hooked(fit, functools.partial(begin_fit, "fit", role="search"))
 
 
 def _new_instrumented(cls: type) -> object:
@@ -39,7 +45,7 @@ def _subclass(cls: Any) -> Any:
         return (_new_instrumented, (cls,), *parts[2:]) if type(self) is subclass else parts
 
     namespace = {
-        "fit": _recorded(functools.wraps(fit)(search_fit(fit))),
+        "fit": _recorded(_as_search(fit)),
         "__reduce_ex__": reduce,
         "__doc__": cls.__doc__,
         "__module__": cls.__module__,
@@ -66,7 +72,7 @@ def fit_search(search: Any, X: Any, y: Any, groups: Any, fit_params: dict[str, A
         raise BadArgument(f"expected a search such as GridSearchCV(model, grid), not {search!r}")
     if groups is not None:
         fit_params = {**fit_params, "groups": groups}
-    search_fit(type(search).fit)(search, X, y, **fit_params)
+    _as_search(type(search).fit)(search, X, y, **fit_params)
 
 
 def assert_same_splits(

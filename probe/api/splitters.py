@@ -14,8 +14,8 @@ from sklearn.model_selection import GridSearchCV
 from probe.analysis.phrases import a_few, counted
 from probe.analysis.splits import Split, ordered_key
 from probe.api.preview import global_random_state_kept, preview
-from probe.capture.indices import row_numbers
-from probe.capture.tables import count_rows
+from probe.capture.content.containers import count_rows
+from probe.capture.pool import row_numbers
 from probe.errors import BadArgument, SplitterFault
 from probe.strategies import Dataset, datasets
 
@@ -55,7 +55,7 @@ def _checked_split(fold: int, pair: Any, rows: int) -> Split:
 
 
 def _folds(cv: Any, data: Dataset) -> list[Split]:
-    rows, folds = count_rows(data.X), []
+    rows, folds = count_rows(data.X) or 0, []
     try:
         promised = cv.get_n_splits(data.X, data.y, groups=data.groups)
         # One more than promised shows a wrong count, and stops a splitter that never ends.

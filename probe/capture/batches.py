@@ -1,19 +1,27 @@
-"""Records one batch of fits: what it is for, and the rows that each fit receives."""
+"""Records one batch of scikit-learn's own fits: what it is for, and the rows that each receives."""
 
 import sys
+import threading
 import weakref
 from types import FrameType, FunctionType
-from typing import Any, Dict, Optional, Tuple
+from typing import Any, Dict, List, Optional, Tuple
 
-from . import frames, indices, releases
-from .log import Array, Call, FitEntry, Log, Table, new_id
-from .releases import FitFunction, Layout, Outcome
-from .scope import Scope
-from .searches import find_groups, has_base, search_behind
-from .tables import describe_table
-from .wording import describe_model, describe_params, describe_splitter
+import numpy as np
 
-Rows = Tuple[Any, Any]
+from . import frames, layouts, settings
+from .content.containers import count_rows, library_of
+from .following.known import Known
+from .following.labels import Labels
+from .following.tracker import Tracker
+from .layouts import FitFunction, Layout, Outcome
+from .learning import estimator_type, has_base
+from .log import Call, FitEntry, Rows, Table, new_id
+from .pool import row_numbers
+from .predictions import Prediction, Predictions, keys_of
+from .scope import Context, Scope
+from .steps import OpenStep, follow, is_internal
+
+Selectors = Tuple[Any, Any]  # What the splitter yielded for one fit: indices, masks or slices.
 
 # Lets a result that comes back from a worker process find its batch.
 under_way: "weakref.WeakValueDictionary[str, Batch]" = weakref.WeakValueDictionary()
@@ -28,30 +36,25 @@ def sklearn_function(function: Any) -> Optional[FunctionType]:
         if type(function).__name__ not in ("_FuncWrapper", "Task"):
             return None
         function = function.function
-    module = str(function.__globals__.get("__name__"))
-    if module.endswith(".capture.hooks"):
+    if function.__code__.co_filename == frames.HOOK_FILE:
         return sklearn_function(function.__wrapped__)  # type: ignore[attr-defined]
-    return function if module.startswith("sklearn.") else None
+    return function if str(function.__globals__.get("__name__")).startswith("sklearn.") else None
 
 
-def _public_name(caller: FrameType) -> str:
-    """The function that the user called: `cross_val_score` rather than `cross_validate`."""
-    name = caller.f_code.co_name
-    for frame in frames.outward(caller):
-        module = frames.module_of(frame)
-        if module == "sklearn.model_selection._validation":
-            name = frame.f_code.co_name
-        elif not module.startswith("sklearn.utils"):
-            break
-    return name
-
-
-def _trial_number(caller: FrameType, base_frame: int) -> Optional[int]:
-    """Which of an optuna study's trials is running. One trial may cross-validate several times."""
-    for frame in frames.outward(caller, base_frame):
-        if frames.module_of(frame).startswith("optuna.") and "trial" in frame.f_code.co_varnames:
-            return getattr(frame.f_locals.get("trial"), "number", None)
+def find_groups(names: Dict[str, Any]) -> Any:
+    """Groups as an argument, or as metadata on their way to a splitter or an inner search."""
+    for holder in (names, names.get("params"), names.get("fit_params"), names.get("kwargs")):
+        if isinstance(holder, dict):
+            for key, value in holder.items():
+                if value is not None and str(key).rsplit("__", 1)[-1] == "groups":
+                    return value
     return None
+
+
+def _last_checked_cv(context: Context) -> Any:
+    while context.checked_cv is None and isinstance(context, OpenStep) and not context.light:
+        context = context.outer
+    return context.checked_cv
 
 
 class Batch:
@@ -59,116 +62,145 @@ class Batch:
 
     def __init__(self, scope: Scope, caller: FrameType, jobs: Any = None) -> None:
         self.id = new_id()
-        self.scope = scope
-        self.search = search_behind(scope, caller)
+        self.scope = Scope(scope.recorders, scope.shared, scope.context)  # As it is now.
+        self.tracker: Tracker = scope.shared[Tracker]
         self.call: Optional[Call] = None
+        self.known: Optional[Known] = None
         self.preview = scope.recorders[0].log.preview
-        self._caller: Optional[FrameType] = caller
+        self.internal = is_internal(scope.context, caller)
+        self.carried = {} if self.internal else scope.carried(caller)
+        self.arrivals: List[Any] = []  # What workers have sent back, until it is taken over.
+        self.caller: Optional[FrameType] = caller
         self._jobs = jobs
         self._layout = Layout("validation")
         self._places: Dict[int, Tuple[int, int, int]] = {}
         self._candidates: Dict[str, Any] = {}
-        self._in_workers: Dict[int, Rows] = {}
+        self._in_workers: Dict[int, Selectors] = {}
         self._fault: Optional[str] = None
+        self._data: Any = None
+        self._labels = Labels()
+        self._dated = self._acts_as_classifier = False
         under_way[self.id] = self
 
-    def admit(self, function: FitFunction, arguments: Dict[str, Any]) -> Tuple[int, Rows]:
+    def admit(self, function: FitFunction, arguments: Dict[str, Any]) -> Tuple[int, Selectors]:
         """Reserve a place for a fit that is about to be dispatched."""
         if function.row_arguments:
             rows = arguments[function.row_arguments[0]], arguments[function.row_arguments[1]]
         else:
-            cut_with = self._jobs.gi_frame.f_locals
+            cut_with = frames.variables_of(self._jobs.gi_frame)
             rows = cut_with["train"], cut_with["test"]
         call = self.call or self._open(function, arguments)
         position = len(call.fits)
         call.fits.append(None)
         place = self._places[position] = self._place(position, arguments)
-        if str(place[0]) not in call.params:
-            parameters = arguments.get("parameters") or {}
+        if place[0] == len(call.params):
+            point = arguments.get("parameters") or {}
             if arguments.get("l1_ratio") is not None:
-                parameters = {"l1_ratio": arguments["l1_ratio"]}
-            call.params[str(place[0])] = describe_params(parameters.items())
+                point = {"l1_ratio": arguments["l1_ratio"]}
+            columns = self._data.columns if library_of(self._data) in ("pandas", "polars") else ()
+            described = settings.describe_grid_point(arguments.get("estimator"), point, columns)
+            call.params.append(described)
+            call.candidate_keys.append(
+                settings.model_key(call.model_name, call.model or {}, described)
+            )
         return position, rows
 
     def _place(self, position: int, arguments: Dict[str, Any]) -> Tuple[int, int, int]:
         if self._layout.kind != "foreign":
             return self._layout.place(position)
         # Another library's loop has no order that we know, so its fits go by their settings.
-        settings = describe_params((arguments.get("parameters") or {}).items())
-        key = repr((settings, describe_model(arguments.get("estimator"))))
+        point = settings.describe_params((arguments.get("parameters") or {}).items(), ())
+        key = repr((point, settings.describe_model(arguments.get("estimator"))))
         counter = self._candidates.setdefault(key, [len(self._candidates), -1])
         counter[1] += 1
         return counter[0], counter[1], 0
 
     def _open(self, function: FitFunction, arguments: Dict[str, Any]) -> Call:
-        caller = self._caller
+        caller, context = self.caller, self.scope.context
         assert caller is not None
         call = self.call = Call(
             id=self.id,
-            name=_public_name(caller),
-            location=frames.user_location(caller),
-            search=self.search.entry.id if self.search else None,
-            within=self.scope.within,
-            model={},
-            params={},
+            name=frames.library_function(caller) or caller.f_code.co_name,
+            params=[],
+            candidate_keys=[],
             fits=[],
-            splitter=describe_splitter(None, None),
+            splitter=settings.describe_splitter(None),
+            scored=function.name not in ("_fit_and_predict", "_fit_classifier_calibrator_pair"),
+            **self.scope.whereabouts(caller),
         )
         self.scope.add(call)  # First, so that a failure below leaves a visible gap.
-        names = dict(caller.f_locals)
+        names = frames.variables_of(caller)
         self._layout = Layout("foreign")
-        if frames.in_sklearn(caller):
-            self._layout = releases.batch_layout(caller.f_code.co_name, function.name, names)
+        if frames.module_of(caller).startswith("sklearn."):
+            self._layout = layouts.batch_layout(caller.f_code.co_name, function.name, names)
         call.kind, call.expected = self._layout.kind, self._layout.expected
-        checked = self.scope.checked_cv
-        cv = names.get("cv", checked and checked[1])
-        call.splitter = describe_splitter(cv, checked)
-        if self.search and call.name == "evaluate_candidates":
-            call.splitter_serial = self.search.splitter_serial(cv)
-        if self.search and call.kind == "validation":
-            call.trial = _trial_number(caller, self.scope.base_frame)
+        checked = _last_checked_cv(context)
+        cv = names.get("cv")
+        call.splitter = settings.describe_splitter(cv, checked)
+        if cv is None and checked:
+            call.splitter = checked[3]
+        if isinstance(context, OpenStep) and call.kind == "search":
+            context.compares = True
+            if call.name == "evaluate_candidates":
+                call.splitter_serial = context.splitter_serial(cv)
         estimator = arguments.get("estimator")
         if estimator is not None:
-            call.model_name, call.model = type(estimator).__name__, describe_model(estimator)
-        call.table = self._describe_data(
-            {**names, **arguments} if function.row_arguments else names,
-            find_groups(names),
-            classify=bool(checked and checked[2]),
-            dated=has_base(type(getattr(cv, "base_cv", cv)), "TimeSeriesSplit"),
+            vars(call).update(settings.model_fields(estimator))
+        call.classifies = (
+            bool(checked and checked[2])
+            if estimator is None
+            else estimator_type(estimator) == "classifier"
         )
+        data = {**names, **arguments} if function.row_arguments else names
+        groups = find_groups(names)
+        if groups is None and isinstance(context, OpenStep) and context.data is data["X"]:
+            groups = context.labels.groups
+        self._data = data["X"]
+        self._labels = Labels(data.get("y"), groups, "named" if call.classifies else "")
+        self._dated = has_base(type(getattr(cv, "base_cv", cv)), "TimeSeriesSplit")
+        self.known = self._follow_data()
+        call.table = self._table()
         return call
 
-    def _describe_data(self, names: Dict[str, Any], groups: Any, **options: bool) -> Table:
-        data, y = names["X"], names.get("y")
-        if self.search is not None:
-            whole = self.search.log(**options)
-            if self.search.logged:  # A block may have opened since the search began.
-                self.scope.add(self.search.entry)
-            # A search's own loop leaves its data alone. Other code may shuffle it in place.
-            own_loop = self._layout.kind == "search"
-            if whole and own_loop and data is self.search.data[0] and y is self.search.data[1]:
-                return whole
-        return describe_table(self.scope.pool, data, y, groups, **options)
+    def _follow_data(self) -> Optional[Known]:
+        context = self.scope.context
+        # scikit-learn's loops get the data of their estimator, at most converted to an array.
+        if self.internal and isinstance(context, OpenStep) and context.data is not self._data:
+            base = context.rows(self.tracker)
+            if base is not None and base.table.rows == count_rows(self._data):
+                return self.tracker.cut(self._data, base, None)
+        return follow(self.scope, self._data, self.caller)
 
-    def keep(self, rows: Rows) -> Optional[Tuple[Array, Array]]:
+    def _table(self) -> Table:
+        if self.known is None:
+            return Table(rows=len(self._data), readable=False)
+        return self.tracker.table(
+            self.known, self._data, self._labels, gets_split=True, in_time_order=self._dated
+        )
+
+    def keep(self, selectors: Selectors) -> Optional[Tuple[Rows, Rows]]:
         assert self.call is not None and self.call.table is not None
-        train = indices.row_numbers(rows[0], self.call.table.rows)
-        test = indices.row_numbers(rows[1], self.call.table.rows)
+        train, test = (row_numbers(side, self.call.table.rows) for side in selectors)
         if train is None or test is None:
             self.fail("its splitter yields something other than row numbers or a mask")
             return None
-        return indices.share(self.scope.pool, train), indices.share(self.scope.pool, test)
+        return self.tracker.pool.share(train), self.tracker.pool.share(test)
 
-    def record(self, position: int, rows: Tuple[Array, Array], outcome: Outcome) -> None:
+    def record(self, position: int, rows: Tuple[Rows, Rows], outcome: Outcome) -> None:
         assert self.call is not None
-        place = self._places.pop(position)
-        score, self.call.metric = outcome.score, outcome.metric or self.call.metric
+        self.call.metric = outcome.metric or self.call.metric
+        self._acts_as_classifier = self._acts_as_classifier or bool(outcome.classes)
         self.call.fits[position] = FitEntry(
-            *place, rows[0], rows[1], score, outcome.failed, outcome.path_length
+            *self._places.pop(position),
+            *rows,
+            outcome.score,
+            outcome.failure,
+            outcome.path_length,
+            outcome.resampled,
         )
 
-    def sent_to_worker(self, position: int, rows: Rows) -> None:
-        self._in_workers[position] = rows
+    def sent_to_worker(self, position: int, selectors: Selectors) -> None:
+        self._in_workers[position] = selectors
 
     def confirm(
         self, position: int, checksums: Optional[Tuple[int, ...]], outcome: Outcome
@@ -178,43 +210,46 @@ class Batch:
         rows = sent and self.keep(sent)
         if not rows:
             return
-        ours = tuple(indices.shared_checksum(self.scope.pool, side) for side in rows)
-        if checksums in (ours, None):  # None: the rows were cut out here, before the dispatch.
+        # None: the rows were cut out here, before the dispatch.
+        if checksums in (None, tuple(map(self.tracker.pool.checksum, rows))):
             self.record(position, rows, outcome)
         else:
             self.fail("index arrays were changed in place on their way to a worker")
 
-    def absorb(self, nested: Log) -> None:
-        """Take over what a worker recorded inside one job."""
-        pool = self.scope.pool
-        for activity in (*nested.searches, *nested.calls):
-            table = activity.table
-            for field, value in vars(table).items() if table else ():
-                if hasattr(value, "dtype"):
-                    setattr(table, field, indices.share(pool, value, value.dtype.type))
-            self.scope.add(activity)
-        for call in nested.calls:
-            call.fits = [
-                fit
-                and fit._replace(
-                    train=indices.share(pool, fit.train), test=indices.share(pool, fit.test)
-                )
-                for fit in call.fits
-            ]
-            if self.search and call.search == self.search.entry.id:
-                self.search.log(classify=bool(call.table and call.table.class_names))
-        for text in nested.unseen:
-            self.scope.note_unseen(text)
-
     def fail(self, reason: Optional[str] = None) -> None:
         """The probe's own trouble must end in `unknown`, never in the user's program."""
-        self._fault = reason or f"the probe could not read a fit ({sys.exc_info()[0]!r})"
-        if self.call is None:
-            self.scope.note_unseen(f"a batch of fits: {self._fault}")
-        else:
+        if reason is None:
+            self.scope.note_fault(self.caller or sys._getframe())
+        self._fault = reason or "the probe could not read one of its fits"
+        if self.call is not None:
             self.call.problem = self._fault
 
-    def close(self, completed: bool) -> None:
-        self._caller = self._jobs = None
-        if self.call is not None and completed:
-            self.call.problem = self._fault
+    def _offer_predictions(self, call: Call, results: List[Any]) -> None:
+        """Lets a metric that gets the result of `cross_val_predict` find this call."""
+        tested = np.concatenate([fit.test.array for fit in call.fits if fit])
+        parts = [keys_of(result) for result in results]
+        if sum(part.shape[1] for part in parts) == len(tested):
+            site = (threading.get_ident(), call.id)
+            prediction = Prediction(None, call.model_name, len(tested), site)
+            prediction.call = call
+            prediction.keys = np.concatenate(parts, axis=1)[:, np.argsort(tested)]
+            self.scope.shared[Predictions].add(prediction)
+
+    def finish(self, results: Optional[List[Any]]) -> None:
+        """The jobs have all run."""
+        call = self.call
+        if call is None or call.table is None:
+            return
+        call.problem = self._fault
+        if self._acts_as_classifier and not call.classifies:
+            call.classifies, self._labels = True, self._labels._replace(classes="unnamed")
+            call.table = self._table()
+        if self.known is not None and self.tracker.has_moved(self._data, self.known):
+            call.problem = "its data was reordered in place while the fits ran"
+        if results and call.name == "cross_val_predict":
+            with self.tracker.reading():
+                self._offer_predictions(call, results)
+
+    def release(self) -> None:
+        self.caller = self._jobs = self._data = self.known = None
+        self._labels = Labels()

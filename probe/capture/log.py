@@ -1,4 +1,7 @@
-"""The plain data that a capture yields. docs/recording-format.md describes every field."""
+"""The plain data that a capture yields. docs/recording-format.md describes every field.
+
+Nothing here holds a value of the user's data, or a digest of a single row.
+"""
 
 import itertools
 import os
@@ -22,11 +25,52 @@ FitPosition = Tuple[str, int]  # A call's id, and a place in its list of fits.
 
 _PROCESS = os.urandom(4).hex()
 _serial = itertools.count()
+_last_moment = 0.0
 
 
 def new_id() -> str:
     """Unique across worker processes, forked ones included."""
     return f"{_PROCESS}-{os.getpid():x}-{next(_serial):x}"
+
+
+def _now() -> float:
+    """Never the same twice, although some clocks tick only every few milliseconds."""
+    global _last_moment
+    _last_moment = max(time.time(), _last_moment + 1e-6)
+    return _last_moment
+
+
+class Rows:
+    """An unchanging sequence of row numbers.
+
+    Where they come in a few ascending stretches, only the ends of those are stored. Otherwise
+    leave-one-out would take memory in the square of the number of rows.
+    """
+
+    __slots__ = ("length", "stored", "stretches")
+
+    def __init__(self, stored: Array, stretches: bool = False) -> None:
+        stored.flags.writeable = False
+        self.stored = stored  # With `stretches`: start, stop, start, stop and so on.
+        self.stretches = stretches
+        self.length = int(stored[1::2].sum() - stored[::2].sum()) if stretches else len(stored)
+
+    def __len__(self) -> int:
+        return self.length
+
+    def __reduce__(self) -> Tuple[Any, ...]:
+        return Rows, (self.stored, self.stretches)
+
+    @property
+    def array(self) -> Array:
+        if not self.stretches:
+            return self.stored
+        import numpy as np
+
+        ends = self.stored.reshape(-1, 2).tolist()
+        array: Array = np.concatenate([np.arange(*pair, dtype=np.int32) for pair in ends])
+        array.flags.writeable = False
+        return array
 
 
 class Entry:
@@ -37,19 +81,31 @@ class Entry:
 
 
 class Table(Entry):
-    """What is kept of a data set: which rows are alike, never what they hold."""
+    """A data set that some call received: where its rows came from, never what they hold."""
 
     rows: int = 0
     columns: Optional[int] = None
-    row_ids: Optional[Array] = None
-    digest: Optional[str] = None
-    unordered_digest: Optional[str] = None
-    landmarks: Optional[List[int]] = None
+    # Row i is row `positions[i]` of the earlier table, unless that is -1. None means row for row.
+    # A row that no origin accounts for is new.
+    origins: Tuple[Tuple["Table", Optional[Rows]], ...] = ()
+    unsure: Optional[Rows] = None  # Rows that could as well be their twins in the origin.
+    invented: bool = False  # Its new rows were made up by a sampler.
+    readable: bool = True
+    lost: str = ""  # Why its new rows could not be traced to earlier data.
+    location: Optional[str] = None
+    features: str = ""  # Equal where the columns were made in the same way.
+    made_by: Tuple[str, ...] = ()  # The steps upstream of its values, earliest first.
+    target: Optional[str] = None  # "source/number": in one source, other numbers are other targets.
+    target_tag: Optional[str] = None  # Equal for the same target values in any order.
     targets: Optional[Array] = None
     class_names: Optional[List[str]] = None
     groups: Optional[Array] = None
     times: Optional[Array] = None
-    telling_copies: bool = False
+    time_source: str = "declared"  # Or "index", or "column" for a guess.
+    time_column: str = ""
+    copies: Optional[Array] = None  # Equal rows have equal numbers. None if chance explains them.
+    digest: Optional[str] = None
+    unordered_digest: Optional[str] = None
 
 
 class Splitter(Entry):
@@ -57,63 +113,105 @@ class Splitter(Entry):
     reason: str = ""
     seed: str = "unknown"
     subsampled: bool = False
-    listed: bool = False
+    family: str = ""  # Equal for splitters that differ at most in their seed.
 
 
 class FitEntry(NamedTuple):
     candidate: int
     fold: int
     step: int
-    train: Array
-    test: Array
-    score: Optional[float]
-    failed: bool
-    path_length: int
+    train: Rows
+    test: Rows
+    score: Optional[float] = None
+    failure: Optional[str] = None  # The type of the exception, or "nan" if only the score is.
+    path_length: int = 1
+    resampled: Optional[str] = None  # Equal where samplers gave the model the same rows.
 
 
 class Activity(Entry):
-    """What searches and calls share: a name, and a place in the program."""
+    """Something that happened at a place in the program."""
 
     id: str = ""
     name: str = ""
     started: float = 0.0
     location: Optional[str] = None
-    search: Optional[str] = None
-    within: Optional[FitPosition] = None
+    place: str = ""  # Equal for calls that the program reached through the same lines.
+    parent: Optional[str] = None  # The step around it.
+    within: Optional[FitPosition] = None  # The fold around it.
+    trial: Optional[int] = None
     test: int = 0
+    concurrent: bool = False  # It ran in a thread or a worker, so its order means nothing.
     table: Optional[Table] = None
     problem: Optional[str] = "it did not finish"
+    model_name: str = ""
+    model: Optional[Params] = None
+    model_key: str = ""  # Equal for the same class with the same settings.
+    classifies: bool = False
+    failure: Optional[str] = None  # As for a fit.
 
     def __init__(self, **fields: Any) -> None:
         # pytest names the running test here. What two tests do is not one workflow.
         test = os.environ.get("PYTEST_CURRENT_TEST", "").rpartition(" ")[0]
-        known = {"id": new_id(), "started": time.time(), "test": zlib.crc32(os.fsencode(test))}
+        known = {"id": new_id(), "started": _now(), "test": zlib.crc32(os.fsencode(test))}
         super().__init__(**{**known, **fields})
 
 
-class Search(Activity):
-    """One call of a method, such as `fit`, that may cross-validate many candidates."""
+class Step(Activity):
+    """One call that learns from rows, such as `fit`, or one optuna study."""
 
-    is_search: bool = False
+    # "search": it must be reported even if no fit was seen. "model": it can predict or score.
+    role: str = "other"  # Or "transformer", or "sampler".
+    has_cv: bool = False
+    learns: str = "nothing"  # What its output depends on: "features", "labels" or "resamples".
+    is_examined: bool = False  # `learns` has been worked out, which happens on first use.
+    continues: Optional[str] = None  # The earlier `partial_fit` of the same life.
+    supervised: bool = False
+    predicted: Optional[Table] = None  # The first data that it predicted, scored or not.
+    watched: Tuple[Table, ...] = ()  # Its `eval_set`.
+    stopped_early: bool = False
+    resampled: Optional[str] = None  # As for a fit.
+    closed_form: bool = False  # It cross-validates by a formula, with no fits.
     reported_candidates: int = 0
+    completed_trials: Optional[List[int]] = None  # Only a study has them.
+    # Format 1 has no steps to work these out from: the calls that are its candidates, and refit.
+    settled: Optional[List[str]] = None
     refit: Optional[bool] = None
-    splits_by_hand: bool = False
-    started_processes: bool = False
 
 
 class Call(Activity):
-    """One batch of fits, such as one `evaluate_candidates` or one `cross_val_score`."""
+    """Splits of one table: a batch of fits such as one `cross_val_score`, or a `split()`."""
 
+    # With fits: "validation", "search", "curve", or "foreign" for another library's order.
+    # Without: "holdout" for a `train_test_split`, and "splitting" for a splitter's `split`.
     kind: str = "validation"
-    model_name: str = ""
-    model: Params
     splitter: Splitter
     splitter_serial: int = 0
-    trial: Optional[int] = None
     expected: Optional[int] = None
     metric: Optional[str] = None
-    params: Dict[str, Params]
+    scored: bool = True  # Not so for `cross_val_predict`, until a metric gets its result.
+    pooled_score: Optional[float] = None
+    by_library: bool = False  # One of scikit-learn's own estimators asked for these splits.
+    params: List[Params]
+    candidate_keys: List[str]
     fits: List[Optional[FitEntry]]
+
+
+class Scoring(Activity):
+    """One fitted model scored on `table`, outside scikit-learn's own loops."""
+
+    fitted: str = ""  # The step that trained it.
+    score: Optional[float] = None
+    metric: Optional[str] = None
+    pooled: bool = False  # The score is of several models' predictions together.
+    function: str = ""  # The function of scikit-learn's whose loop this is part of, if any.
+
+
+class Gap(Activity):
+    """A place where fits may have gone unrecorded. Its `name` says what happened there."""
+
+    # "processes", "fault" for the probe's own trouble, "model" for a scored model whose fit was
+    # not seen, or "metric" for one whose input is no known prediction.
+    kind: str = "fault"
 
 
 class Log(Entry):
@@ -122,10 +220,14 @@ class Log(Entry):
     crash: Optional[str] = None
     declared: List[Table]
     holdout: Optional[Table] = None
-    searches: List[Search]
+    steps: List[Step]
     calls: List[Call]
-    unseen: List[str]
+    scorings: List[Scoring]
+    gaps: List[Gap]
 
     def __init__(self, **fields: Any) -> None:
-        super().__init__(environment={}, declared=[], searches=[], calls=[], unseen=[])
+        super().__init__(environment={}, declared=[], steps=[], calls=[], scorings=[], gaps=[])
         self.__dict__.update(fields)
+
+    def activities(self) -> List[Activity]:
+        return [*self.steps, *self.calls, *self.scorings, *self.gaps]

@@ -1,36 +1,55 @@
-"""Replaces attributes for a while, in modules that are loaded now or later, and puts them back."""
+"""Hooks functions for a while, in modules that are loaded now or later, and puts them back."""
 
 import functools
 import importlib.util
-import operator
 import sys
 from types import FunctionType, ModuleType
-from typing import Any, Callable, Dict, List, Set, Tuple
+from typing import Any, Callable, Dict, List, Set
+
+from .wrapping import Observer, hook_in_place, hooked, is_hook
 
 _ABSENT = object()
 
 
+@functools.lru_cache(maxsize=4096)  # Workers place the same hooks again and again.
+def _cached_hook(original: Any, observer: Observer) -> Any:
+    return hooked(original, observer)
+
+
 class Patches:
     def __init__(self) -> None:
-        self._applied: List[Tuple[Any, str, Any, Any]] = []
-        self._waiting: Dict[str, Callable[[ModuleType], None]] = {}
+        self._undo: List[Callable[[], None]] = []
+        self._waiting: Dict[str, List[Callable[[ModuleType], None]]] = {}
         self._finding: Set[str] = set()
-        self._wrapped: Set[Tuple[int, str]] = set()
+        self.seen: Set[Any] = set()  # Lets a hook skip what it has dealt with, until `undo`.
 
     def replace(self, owner: Any, name: str, value: Any) -> None:
-        self._applied.append((owner, name, vars(owner).get(name, _ABSENT), value))
+        original = vars(owner).get(name, _ABSENT)
         setattr(owner, name, value)
 
-    def wrap(
-        self, owner: Any, name: str, hook: Callable[[Any], Any], *, pickled_by_value: bool = False
-    ) -> None:
-        """Replace a function that `owner` itself holds with `hook(function)`."""
-        original = vars(owner).get(name)
-        if isinstance(original, FunctionType) and (id(owner), name) not in self._wrapped:
-            self._wrapped.add((id(owner), name))
-            home = owner.__name__ if isinstance(owner, ModuleType) else original.__module__
-            ours = _dress(hook, original, home)
-            self.replace(owner, name, _LeftBehind(ours) if pickled_by_value else ours)
+        def undo() -> None:
+            if vars(owner).get(name) is not value:
+                return  # Someone has patched over ours, which does nothing outside a recording.
+            if original is _ABSENT:
+                delattr(owner, name)
+            else:
+                setattr(owner, name, original)
+
+        self._undo.append(undo)
+
+    def method(self, cls: Any, name: str, observer: Observer) -> None:
+        """Hook a method that `cls` itself defines."""
+        holder, original = cls, getattr(cls, "__dict__", {}).get(name)
+        if type(original).__name__ in ("_AvailableIfDescriptor", "_IffHasAttrDescriptor"):
+            holder, name, original = original, "fn", vars(original)["fn"]
+        if isinstance(original, FunctionType) and not is_hook(original, observer):
+            self.replace(holder, name, _cached_hook(original, observer))
+
+    def function(self, module: Any, name: str, observer: Observer) -> None:
+        """Hook a function itself, since the program may have imported it by name already."""
+        function = getattr(module, name, None)
+        if isinstance(function, FunctionType) and not is_hook(function, observer):
+            self._undo.append(hook_in_place(function, observer))
 
     def when_imported(self, name: str, patch: Callable[[ModuleType], None]) -> None:
         if name in sys.modules:
@@ -38,7 +57,7 @@ class Patches:
             return
         if self not in sys.meta_path:
             sys.meta_path.insert(0, self)
-        self._waiting[name] = patch
+        self._waiting.setdefault(name, []).append(patch)
 
     def find_spec(self, name: str, path: Any = None, target: Any = None) -> Any:
         """The import system's entry point: find the module as usual, and patch it once loaded."""
@@ -54,43 +73,16 @@ class Patches:
         return spec
 
     def _loaded(self, module: ModuleType) -> None:
-        if module.__name__ in self._waiting:
-            self._waiting[module.__name__](module)
+        for patch in self._waiting.get(module.__name__, ()):
+            patch(module)
 
     def undo(self) -> None:
         if self in sys.meta_path:
             sys.meta_path.remove(self)
         self._waiting.clear()
-        self._wrapped.clear()
-        while self._applied:
-            owner, name, original, ours = self._applied.pop()
-            if vars(owner).get(name) is not ours:
-                continue  # Someone has patched over ours, which does nothing outside a recording.
-            if original is _ABSENT:
-                delattr(owner, name)
-            else:
-                setattr(owner, name, original)
-
-
-@functools.lru_cache(maxsize=256)  # Workers install the same hooks again for every fit.
-def _dress(hook: Callable[[Any], Any], original: Any, home: str) -> Any:
-    """scikit-learn reads signatures and pickles functions by name, so a hook must keep both."""
-    dressed = functools.wraps(original)(hook(original))
-    dressed.__module__ = home
-    return dressed
-
-
-class _LeftBehind:
-    """A method that is pickled as the one it replaced, so that no saved model depends on us."""
-
-    def __init__(self, hook: Any) -> None:
-        self._hook = hook
-
-    def __get__(self, instance: Any, owner: Any = None) -> Any:
-        return self._hook.__get__(instance, owner)
-
-    def __reduce__(self) -> Any:
-        return operator.getitem, ((self._hook.__wrapped__,), 0)
+        self.seen.clear()
+        while self._undo:
+            self._undo.pop()()
 
 
 class _LoadThenPatch:

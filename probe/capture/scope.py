@@ -1,12 +1,14 @@
-"""Who is recording in this thread, and where in a search the thread is."""
+"""Who is recording in this thread, and where in the program the thread is."""
 
+import os
+import sys
 import threading
-from typing import TYPE_CHECKING, Any, Dict, List, Optional, Set, Tuple
+import traceback
+from types import FrameType
+from typing import Any, Dict, List, Optional, Set, Tuple
 
-from .log import Activity, Call, FitPosition, Log, Search
-
-if TYPE_CHECKING:
-    from .searches import OpenSearch
+from . import frames
+from .log import Activity, Call, FitPosition, Gap, Log, Step
 
 
 class Recorder:
@@ -18,43 +20,112 @@ class Recorder:
         self.known: Set[str] = set()
 
 
+class Shared(Dict[Any, Any]):
+    """What nested blocks and all their threads have in common: one object of each class asked for.
+
+    Each is made on first use, because most need NumPy, which the program may not have loaded yet.
+    """
+
+    def __missing__(self, kind: type) -> Any:
+        return self.setdefault(kind, kind())
+
+
+class Context:
+    """Where a stretch of the call stack stands in the program. Open steps extend it."""
+
+    parent: Optional[str] = None  # The id of the step around it.
+    within: Optional[FitPosition] = None
+    trial: Optional[int] = None
+    place = ""
+    location: Optional[str] = None  # Used where the stack has no line of the user's.
+    concurrent = False
+    base_frame = 0  # The id of the frame at which a look up the stack must stop.
+    owner: Any = None  # The object whose method is running.
+    function = ""  # The function of scikit-learn's that handed this work on, if any.
+    in_open_trial = False  # Between a study's `ask` and `tell`, all work belongs to the trial.
+    checked_cv: Any = None  # See `settings.describe_splitter`.
+
+    def __init__(self, **fields: Any) -> None:
+        self.__dict__.update(fields)
+
+    def step_id(self, scope: "Scope") -> Optional[str]:
+        """The step that activities in this context belong to."""
+        return self.parent
+
+
 class Scope:
-    """The context of a stretch of the call stack. Use it as a context manager, once."""
+    """One thread's part in a recording. Use it as a context manager, once."""
 
-    def __init__(
-        self,
-        recorders: Tuple[Recorder, ...],
-        pool: Dict[Any, Any],
-        search: "Optional[OpenSearch]" = None,
-        within: Optional[FitPosition] = None,
-        base_frame: int = 0,
-    ) -> None:
+    def __init__(self, recorders: Tuple[Recorder, ...], shared: Shared, context: Context) -> None:
         self.recorders = recorders
-        self.pool = pool
-        self.search = search
-        self.within = within
-        self.base_frame = base_frame  # The id of the frame where a look up the stack must stop.
-        self.stack_searches: List[OpenSearch] = []
-        self.checked_cv: Optional[Tuple[Any, Any, bool]] = None
-
-    def inner(
-        self, search: "Optional[OpenSearch]", within: Optional[FitPosition], base_frame: int = 0
-    ) -> "Scope":
-        return Scope(self.recorders, self.pool, search, within, base_frame)
+        self.shared = shared
+        self.context = context
 
     def add(self, activity: Activity) -> None:
         for recorder in self.recorders:
             if recorder.open and activity.id not in recorder.known:
                 recorder.known.add(activity.id)
-                if isinstance(activity, Call):
-                    recorder.log.calls.append(activity)
-                elif isinstance(activity, Search):
-                    recorder.log.searches.append(activity)
+                log = recorder.log
+                lists: Dict[type, List[Any]] = {Step: log.steps, Call: log.calls, Gap: log.gaps}
+                lists.get(type(activity), log.scorings).append(activity)
 
-    def note_unseen(self, text: str) -> None:
-        for recorder in self.recorders:
-            if recorder.open and text not in recorder.log.unseen:
-                recorder.log.unseen.append(text)
+    def note_gap(self, kind: str, text: str, frame: FrameType) -> None:
+        gap = Gap(name=text, kind=kind, problem=None, **self.whereabouts(frame))
+        gap.id = f"{text} {gap.place} {gap.parent} {gap.trial} {gap.test}"  # Once, even in a loop.
+        self.add(gap)
+
+    def note_fault(self, frame: FrameType) -> None:
+        """The probe's own trouble must end in `unknown`, never in the user's program."""
+        if os.environ.get("SPLIT_PROBE_DEBUG"):
+            traceback.print_exc()
+        error = type(sys.exc_info()[1]).__name__
+        self.note_gap("fault", f"a call that the probe could not read ({error})", frame)
+
+    def whereabouts(self, frame: FrameType, owner: Any = None) -> Dict[str, Any]:
+        """The fields of an `Activity` that starts at `frame`, in a method of `owner` if given."""
+        context = self.context
+        position = frames.position_of(frame, context.base_frame, context.place)
+        fields = {
+            "parent": context.step_id(self),
+            "within": context.within,
+            "trial": context.trial,
+            "concurrent": context.concurrent,
+        }
+        owners = [context.owner, owner]
+        for fitting in () if context.in_open_trial else position.fitting:
+            fields.update(self._unhooked_fit(fitting, owners, fields))
+        location = frames.user_location(frame) or context.location
+        return {**fields, "place": position.place, "location": location}
+
+    def _unhooked_fit(
+        self, frame: FrameType, owners: List[Any], around: Dict[str, Any]
+    ) -> Dict[str, Any]:
+        """Any object's `fit` is a step. One that has no hook is noticed here, on the stack."""
+        step = frames.tag_of(frame)
+        owner = frames.variables_of(frame).get(frame.f_code.co_varnames[0])
+        is_method = hasattr(type(owner), frame.f_code.co_name)
+        if not is_method or any(owner is known for known in owners):
+            return {}
+        owners.append(owner)
+        if step is None:
+            caller, context = frame.f_back or frame, self.context
+            step = Step(
+                name=type(owner).__name__,
+                location=frames.user_location(caller) or context.location,
+                place=frames.position_of(caller, context.base_frame, context.place).place,
+                has_cv=hasattr(type(owner), "get_params")
+                and "cv" in getattr(owner, "__dict__", ()),
+                problem=None,
+                **around,
+            )
+            frames.Tag(frame, step)
+        self.add(step)
+        return {"parent": step.id}
+
+    def carried(self, frame: FrameType) -> Dict[str, Any]:
+        """The fields of a `Context` for work that `frame` hands to another thread or process."""
+        function = frames.library_function(frame)
+        return {**self.whereabouts(frame), "concurrent": True, "function": function}
 
     def __enter__(self) -> "Scope":
         self._outer = getattr(_thread, "scope", None)
@@ -65,8 +136,6 @@ class Scope:
         if getattr(_thread, "scope", None) is self:  # Not so if coroutines leave out of order.
             _thread.scope = self._outer
         self._outer = None
-        while self.stack_searches:
-            self.stack_searches.pop().settle()
 
 
 _thread = threading.local()
@@ -75,6 +144,8 @@ _thread = threading.local()
 def current() -> Optional[Scope]:
     """This thread's scope, if anyone is still recording it."""
     scope: Optional[Scope] = getattr(_thread, "scope", None)
-    if scope is not None and any(recorder.open for recorder in scope.recorders):
-        return scope
+    if scope is not None:
+        for recorder in scope.recorders:
+            if recorder.open:
+                return scope
     return None

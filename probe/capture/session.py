@@ -2,11 +2,13 @@
 
 import contextlib
 import sys
+import traceback
 from typing import Dict, Iterator
 
-from .install import hooks_installed
+from . import frames
+from .hooks.install import hooks_installed
 from .log import Log
-from .scope import Recorder, Scope, current
+from .scope import Context, Recorder, Scope, Shared, current
 
 
 def environment() -> Dict[str, str]:
@@ -19,21 +21,31 @@ def environment() -> Dict[str, str]:
     return found
 
 
+def note_unfinished(error: BaseException) -> None:
+    """A `fit` without a hook shows that it failed only by standing in the traceback."""
+    for frame, _ in traceback.walk_tb(error.__traceback__):
+        step = frames.tag_of(frame)
+        if step is not None:
+            step.problem = "it did not finish"
+
+
 @contextlib.contextmanager
 def capturing(log: Log) -> Iterator[Log]:
     """Add to `log` what this thread does in the block, and what it hands to others."""
     recorder = Recorder(log)
     outer = None if log.preview else current()  # A preview is no part of the real work around it.
-    scope = Scope((recorder,), {})
+    scope = Scope((recorder,), Shared(), Context())
     if outer is not None:
-        recorders = (*outer.recorders, recorder)
-        scope = Scope(recorders, outer.pool, outer.search, outer.within, outer.base_frame)
+        scope = Scope((*outer.recorders, recorder), outer.shared, outer.context)
     log.environment = environment()
     try:
         with hooks_installed(), scope:
             yield log
+    except BaseException as error:
+        note_unfinished(error)
+        raise
     finally:
         recorder.open = False
         log.environment = environment()
         if outer is None:
-            scope.pool.clear()  # Threads that outlive the block still hold the scope.
+            scope.shared.clear()  # Threads that outlive the block still hold the scope.

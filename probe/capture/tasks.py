@@ -2,44 +2,48 @@
 
 import contextlib
 import sys
-from typing import Any, Dict, Iterator, Optional, Tuple
+from typing import Any, Callable, ContextManager, Dict, Iterator, List, NamedTuple, Optional, Tuple
 
-from . import indices, releases
-from .batches import Batch, Rows, sklearn_function, under_way
-from .log import FitPosition, Log, Search
-from .releases import FitFunction, Outcome
-from .scope import Recorder, Scope
-from .searches import OpenSearch
-from .tables import count_rows
+from . import layouts, settings
+from .batches import Batch, Selectors, sklearn_function, under_way
+from .content.containers import count_rows
+from .following.known import Known
+from .following.tracker import Tracker
+from .layouts import FitFunction, Outcome
+from .log import Call, Log, Rows, Table
+from .pool import checksum, row_numbers
+from .scope import Context, Recorder, Scope, Shared
+from .steps import Fold, OpenStep, Relay
 
 Job = Tuple[Any, Tuple[Any, ...], Dict[str, Any]]
+Installer = Callable[[], ContextManager[None]]
 
 
 def _by_name(function: FitFunction, args: Any, kwargs: Dict[str, Any]) -> Dict[str, Any]:
     return dict(zip(function.arguments, args), **kwargs)
 
 
-def _outcome(function: FitFunction, arguments: Dict[str, Any], result: Any) -> Outcome:
+def _outcome(function: FitFunction, arguments: Dict[str, Any], result: Any, fold: Fold) -> Outcome:
     try:
-        return releases.read_outcome(function.name, arguments, result)
+        outcome = layouts.read_outcome(function.name, arguments, result)
     except Exception:
-        return Outcome()  # A score is a nicety. The rows are the evidence.
+        outcome = Outcome()  # A score is a nicety. The rows are the evidence.
+    failure = outcome.failure and (fold.failure or outcome.failure)
+    return outcome._replace(failure=failure, resampled=fold.resampled, classes=fold.classes)
 
 
-def observed(batch: Batch, job: Job) -> Job:
+def observed(batch: Batch, installer: Installer, job: Job) -> Job:
     """The same job, run under the recorder. Jobs that are not fits may still contain some."""
     function, args, kwargs = job
-    task = Task(function, batch)
+    task = Task(function, batch, installer)
     known = sklearn_function(function)
-    if known is not None and known.__name__ == "_permutation_test_score":
-        batch.scope.note_unseen("permutation_test_score: it fits in a loop of its own")
-    fit = known and releases.fit_function(known.__code__)
+    fit = known and layouts.fit_function(known.__code__)
     if fit:
         try:
             arguments = _by_name(fit, args, kwargs)
             # With cv="prefit" there are no training rows, and nothing is trained.
             if not fit.row_arguments or arguments[fit.row_arguments[0]] is not None:
-                task.position, task.rows = batch.admit(fit, arguments)
+                task.position, task.selectors = batch.admit(fit, arguments)
                 task.fit = fit
         except Exception:
             batch.fail()
@@ -49,45 +53,77 @@ def observed(batch: Batch, job: Job) -> Job:
 class Task:
     fit: Optional[FitFunction] = None
     position = 0
-    rows: Rows = (None, None)
+    selectors: Selectors = (None, None)
 
-    def __init__(self, function: Any, batch: Batch) -> None:
+    def __init__(self, function: Any, batch: Batch, installer: Installer) -> None:
         self.function = function
         self.batch = batch
+        self.installer = installer
 
-    def _context(self) -> Tuple[Optional[OpenSearch], Optional[FitPosition]]:
-        if self.fit is None:
-            return self.batch.search, self.batch.scope.within
-        return None, (self.batch.id, self.position)
+    def _fold_fields(self) -> Dict[str, Any]:
+        call = self.batch.call
+        assert call is not None
+        return {"within": (call.id, self.position), "location": call.location}
+
+    def _context(self, rows: Optional[Tuple[Rows, Rows]], frame: int) -> Context:
+        batch = self.batch
+        if self.fit is not None:
+            known = {"base": batch.known, "train": rows[0]} if rows else {}
+            return Fold(outer=Context(), base_frame=frame, **known, **self._fold_fields())
+        return batch.scope.context if batch.internal else Context(base_frame=frame, **batch.carried)
 
     def __call__(self, *args: Any, **kwargs: Any) -> Any:
         batch, fit, rows = self.batch, self.fit, None
         if fit is not None:
             try:
-                rows = batch.keep(self.rows)
+                rows = batch.keep(self.selectors)
             except Exception:
                 batch.fail()
             if batch.preview and fit.name == "_fit_and_score":
                 if rows:
                     batch.record(self.position, rows, Outcome())
-                return releases.untrained_result(_by_name(fit, args, kwargs), len(self.rows[1]))
-        outcome = Outcome(failed=True)
+                return layouts.untrained_result(_by_name(fit, args, kwargs), len(self.selectors[1]))
+        context = self._context(rows, id(sys._getframe()))
+        outcome = Outcome(failure="an error")
         try:
-            with batch.scope.inner(*self._context(), id(sys._getframe())):
+            with Scope(batch.scope.recorders, batch.scope.shared, context):
                 result = self.function(*args, **kwargs)
-            if fit is not None:
-                outcome = _outcome(fit, _by_name(fit, args, kwargs), result)
+            if fit is not None and isinstance(context, Fold):
+                outcome = _outcome(fit, _by_name(fit, args, kwargs), result, context)
             return result
+        except BaseException as error:
+            outcome = Outcome(failure=type(error).__name__)
+            error.__traceback__ = error.__traceback__ and error.__traceback__.tb_next
+            raise
         finally:
             if rows:
                 batch.record(self.position, rows, outcome)
+            if fit is not None and isinstance(context, Fold):
+                context.release()
 
     def __reduce__(self) -> Tuple[Any, ...]:
-        search, within = self._context()
+        batch = self.batch
+        kind, fields = Context, batch.carried
         if self.fit is not None:
-            self.batch.sent_to_worker(self.position, self.rows)
-        search_id = search.entry.id if search else None
-        return WorkerTask, (self.function, self.batch.id, search_id, within, self.fit, _LEASE)
+            batch.sent_to_worker(self.position, self.selectors)
+            kind, fields = Fold, self._fold_fields()
+        elif batch.internal:
+            context = batch.scope.context
+            fields = {name: getattr(context, name) for name in ("within", "trial", "location")}
+            kind, fields = Relay, {"parent": context.step_id(batch.scope), **fields}
+        orders = Orders(batch.id, kind, fields, self.fit, settings.salt, self.installer)
+        return WorkerTask, (self.function, orders, _LEASE)
+
+
+class Orders(NamedTuple):
+    """What a worker must know to record a job as its parent would."""
+
+    batch_id: str
+    context_kind: Any
+    context_fields: Dict[str, Any]
+    fit: Optional[FitFunction]
+    salt: bytes
+    installer: Installer
 
 
 class HookLease:
@@ -104,12 +140,10 @@ class HookLease:
         return HookLease, ()  # Each pickle gets one new lease, however many tasks it holds.
 
     @contextlib.contextmanager
-    def for_one_task(self) -> Iterator[None]:
-        from .install import hooks_installed
-
+    def for_one_task(self, installer: Installer) -> Iterator[None]:
         with self._hooks or contextlib.ExitStack() as hooks:  # An error ends the whole bundle.
             if self._hooks is None:
-                hooks.enter_context(hooks_installed())
+                hooks.enter_context(installer())
             self._hooks = None
             yield
             self.waiting -= 1
@@ -120,79 +154,80 @@ class HookLease:
 _LEASE = HookLease()
 
 
+class Report(NamedTuple):
+    """What a worker recorded inside one job."""
+
+    log: Log
+    roots: List[Known]  # The tables whose rows it could not trace.
+    stand_in: Optional[Table]  # The table that stands for the fold's training rows.
+    position: Optional[int]
+
+
 class WorkerTask:
     """A task after pickling. What it sees goes back with the job's result."""
 
-    def __init__(
-        self,
-        function: Any,
-        batch_id: str,
-        search_id: Optional[str],
-        within: Optional[FitPosition],
-        fit: Optional[FitFunction],
-        lease: "HookLease",
-    ) -> None:
+    def __init__(self, function: Any, orders: Orders, lease: HookLease) -> None:
         lease.waiting += 1
-        self.lease = lease
-        self.function = function
-        self.batch_id = batch_id
-        self.search_id = search_id
-        self.within = within
-        self.fit = fit
+        self.function, self.orders, self.lease = function, orders, lease
 
-    def _checksums(self, arguments: Dict[str, Any]) -> Optional[Tuple[int, ...]]:
-        if self.fit is None or self.fit.row_arguments is None:
+    def _received(self, arguments: Dict[str, Any]) -> Optional[List[Any]]:
+        fit = self.orders.fit
+        if fit is None or fit.row_arguments is None:
             return None
         with contextlib.suppress(Exception):
-            rows = count_rows(arguments["X"])
-            sides = [indices.row_numbers(arguments[name], rows) for name in self.fit.row_arguments]
-            return tuple(indices.checksum(side) for side in sides if side is not None)
-        return ()
+            rows = count_rows(arguments["X"]) or 0
+            sides = [row_numbers(arguments[name], rows) for name in fit.row_arguments]
+            return [side for side in sides if side is not None]
+        return []
 
     def __call__(self, *args: Any, **kwargs: Any) -> "Parcel":
-        arguments = _by_name(self.fit, args, kwargs) if self.fit else {}
-        checksums = self._checksums(arguments)
-        search = OpenSearch(Search(id=self.search_id), None) if self.search_id else None
-        recorder = Recorder(Log())
-        scope = Scope((recorder,), {}, search, self.within, id(sys._getframe()))
+        orders, fit = self.orders, self.orders.fit
+        settings.salt = orders.salt
+        arguments = _by_name(fit, args, kwargs) if fit else {}
+        sides = self._received(arguments)
+        checksums = None if sides is None else tuple(map(checksum, sides))
+        context = orders.context_kind(outer=Context(), **orders.context_fields)
+        context.base_frame = id(sys._getframe())
+        recorder, shared = Recorder(Log()), Shared()
+        roots = shared[Tracker].roots = []
         try:
-            with self.lease.for_one_task(), scope:
+            with self.lease.for_one_task(orders.installer), Scope((recorder,), shared, context):
                 result = self.function(*args, **kwargs)
         finally:
             recorder.open = False
-        receipt = None
-        if self.fit and self.within:
-            receipt = (self.within[1], checksums, _outcome(self.fit, arguments, result))
-        log = recorder.log
-        nested = log if log.calls or log.searches or log.unseen else None
-        return Parcel(result, self.batch_id, receipt, nested)
+        receipt = position = stand_in = None
+        if fit:
+            position, stand_in = context.within[1], context.stand_in
+            receipt = (position, checksums, _outcome(fit, arguments, result, context))
+        report = Report(recorder.log, roots, stand_in, position)
+        return Parcel(result, orders.batch_id, receipt, report if recorder.known else None)
 
 
 class Parcel:
     """A job's result with the worker's records. `unpack` gives the caller the result alone."""
 
-    def __init__(self, result: Any, batch_id: str, receipt: Any, nested: Optional[Log]) -> None:
+    def __init__(self, result: Any, batch_id: str, receipt: Any, report: Optional[Report]) -> None:
         self.result = result
         self.batch_id = batch_id
         self.receipt = receipt
-        self.nested = nested
+        self.report = report
 
     def deliver(self) -> "Parcel":
         batch = under_way.get(self.batch_id)
         if batch is not None:
-            receipt, nested, self.receipt, self.nested = self.receipt, self.nested, None, None
+            receipt, report, self.receipt, self.report = self.receipt, self.report, None, None
             try:
-                if nested is not None:
-                    batch.absorb(nested)
                 if receipt is not None:
                     batch.confirm(*receipt)
+                if report is not None:
+                    batch.arrivals.append(report)
             except Exception:
                 batch.fail()
         return self
 
     def __reduce__(self) -> Tuple[Any, ...]:
         # Delivered while being unpickled, so that a later failure does not lose finished fits.
-        return _arrive, (self.result, self.batch_id, self.receipt, self.nested)
+        return _arrive, (self.result, self.batch_id, self.receipt, self.report)
 
 
 def _arrive(*contents: Any) -> Parcel:
@@ -201,3 +236,31 @@ def _arrive(*contents: Any) -> Parcel:
 
 def unpack(result: Any) -> Any:
     return result.deliver().result if isinstance(result, Parcel) else result
+
+
+def take_over_reports(batch: Batch) -> None:
+    """Add what workers recorded to the log, with their rows traced to this process's tables."""
+    tracker, context = batch.tracker, batch.scope.context
+    while batch.arrivals:
+        report: Report = batch.arrivals.pop(0)
+        call = batch.call
+        if call and call.table and report.stand_in and report.position is not None:
+            fit = call.fits[report.position]
+            report.stand_in.origins = ((call.table, fit.train),) if fit else ()
+        if report.roots and isinstance(context, OpenStep):
+            context.rows(tracker)
+        ours = {root.table.features: tracker.adopt(root, batch.caller) for root in report.roots}
+        tables = {id(each.table): each.table for each in report.log.activities() if each.table}
+        for table in tables.values():
+            source, bar, recipe = table.features.partition("|")
+            if source in ours:
+                table.features = ours[source].features + bar + recipe
+                table.made_by = (*ours[source].made_by, *table.made_by)
+        for activity in report.log.activities():
+            if isinstance(activity, Call):
+                share = tracker.pool.share
+                activity.fits = [
+                    fit and fit._replace(train=share(fit.train.array), test=share(fit.test.array))
+                    for fit in activity.fits
+                ]
+            batch.scope.add(activity)

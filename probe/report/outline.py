@@ -19,7 +19,7 @@ PREVIEW_NOTICE = (
     "Preview: no model was trained. Folds without an integer seed are one possible draw, "
     "and which candidates reach a later round depends on real scores."
 )
-NOTHING_RECORDED = "No search, cross-validation or train_test_split was recorded."
+NOTHING_RECORDED = "No search, split or scored model was recorded."
 MOST_RUNS, MOST_FOLDS, MOST_FINDINGS, MOST_GAPS = 12, 12, 20, 12
 
 _SEEDS = {
@@ -74,7 +74,7 @@ def sections(runs: Sequence[Run]) -> tuple[list[Section], str]:
     keys: dict[Run | None, object] = {None: None}
     alike: dict[object, list[Run]] = defaultdict(list)
     for run in runs:
-        model = run.calls[0].model_name if run.calls else None
+        model = tuple(run.model_names)
         keys[run] = (keys[run.parent], run.title, run.verdict, model)
         alike[keys[run]].append(run)
     found = [Section(similar[0], similar) for similar in alike.values()]
@@ -96,7 +96,7 @@ def _scores(fits: Sequence[Fit]) -> list[float]:
 
 
 def _best(run: Run) -> str:
-    best, metric = best_candidate(run), run.calls[0].metric
+    best, metric = best_candidate(run), run.metric
     if best is None:
         return ""
     text = f"{metric + ' ' if metric else ''}{_spread(best.scores)} over the folds"
@@ -115,31 +115,51 @@ def _fits_line(run: Run) -> str:
 
 
 def _refit_line(run: Run) -> str:
-    if run.refit:
-        return f"on all {counted(run.table.rows, 'row')} given to fit, test folds included"
-    if run.refit is None:
-        return "not observed" if run.candidates > 1 and run.name != "validation_curve" else ""
-    return "none"
+    return (
+        f"the chosen model was then trained on {counted(run.refit.rows, 'row')}"
+        if run.refit
+        else ""
+    )
+
+
+def _sampler_line(run: Run) -> str:
+    same = run.same_resampled_rows
+    if same is None:
+        return ""
+    compared = (
+        "every candidate got the same resampled rows"
+        if same
+        else "the candidates got different resampled rows"
+    )
+    return "it touched training rows only" + (f"; {compared}" if run.candidates > 1 else "")
 
 
 def facts(run: Run, *, preview: bool) -> list[tuple[str, str]]:
     """Labelled lines about one run."""
-    judgement, splitter, holdout = run.judgement, run.splitter, run.kind == "holdout"
+    judgement, splitter, holdout = (
+        run.judgement,
+        run.splitter,
+        run.kind == "holdout" and run.candidates < 2,
+    )
     lines = [("verdict", "" if holdout else MEANINGS[run.verdict])]
     if run.verdict != "per-round":  # There the fold table shows how the rounds differ.
         lines += [("" if n else "witness", line) for n, line in enumerate(witness_lines(run))]
     lines += [("cause", judgement.cause), ("fix", judgement.fix)]
-    if run.calls:
+    if run.attempts:
         reason = f"; {splitter.reason}" if splitter.reason else ""
         subsampled = ", subsampled per round" if splitter.subsampled else ""
         lines += [
-            ("model", run.calls[0].model_name),
+            ("model", ", ".join(run.model_names)),
             ("splitter", splitter.text + subsampled + reason),
             ("seed", _SEEDS.get(splitter.seed, splitter.seed)),
             ("fits", "" if holdout else _fits_line(run)),
         ]
     if run.fits and not preview:
-        lines += [("score", _best(run)), ("refit", _refit_line(run))]
+        lines += [
+            ("score", _best(run)),
+            ("refit", _refit_line(run)),
+            ("sampler", _sampler_line(run)),
+        ]
     lines.append(("fingerprint", run.fingerprint or ""))
     return [(label, text) for label, text in lines if text]
 
@@ -158,7 +178,7 @@ def shown_folds(run: Run) -> list[list[Fit]]:
 
 
 def _class_counts(classes: Array, count: int) -> str:
-    counts = np.bincount(classes, minlength=count)
+    counts = np.bincount(classes[classes >= 0], minlength=count)
     if count <= 5:
         return "/".join(map(str, counts))
     return f"{np.count_nonzero(counts)} of {count}"

@@ -2,7 +2,7 @@
 
 from collections import Counter
 
-from probe.analysis.evidence import ALWAYS_UNSEEN, Evidence
+from probe.analysis.evidence import Evidence
 from probe.analysis.findings import Finding
 from probe.analysis.phrases import counted
 from probe.capture.log import Log
@@ -35,9 +35,9 @@ def hide_paths(log: Log) -> None:
         return stand_ins.setdefault(value, f"<path {len(stand_ins) + 1}>")
 
     for call in log.calls:
-        for params in (call.model, *call.params.values()):
+        for params in (call.model or {}, *call.params):
             params.update({name: hidden(v) for name, v in params.items() if _is_path(v)})
-    for table in filter(None, (each.table for each in (*log.searches, *log.calls))):
+    for table in filter(None, (each.table for each in log.activities())):
         if table.class_names:
             table.class_names = [hidden(n) if _is_path(n) else n for n in table.class_names]
 
@@ -95,9 +95,9 @@ def _more(count: int, noun: str) -> list[str]:
 
 
 def _unchecked(evidence: Evidence) -> str:
-    own = [gap for gap in evidence.unchecked if gap not in ALWAYS_UNSEEN]
+    own = evidence.unchecked
     more = [f"{len(own) - _MOST_GAPS:,} more"] if len(own) > _MOST_GAPS else []
-    return f"Not checked: {'; '.join([*map(as_text, own[:_MOST_GAPS]), *more, *ALWAYS_UNSEEN])}."
+    return f"Not checked: {'; '.join([*map(as_text, own[:_MOST_GAPS]), *more])}." if own else ""
 
 
 def recording_citation(evidence: Evidence, *, short: bool = False) -> str:
@@ -107,4 +107,4 @@ def recording_citation(evidence: Evidence, *, short: bool = False) -> str:
         return comment([_lead(evidence), _versions(evidence), *runs, *findings])
     findings += _more(len(evidence.findings) - _MOST_FINDINGS, "finding")
     points = bullets([_versions(evidence), *_run_lines(evidence), *findings])
-    return "\n\n".join([_lead(evidence), points, _unchecked(evidence)])
+    return "\n\n".join([_lead(evidence), points, _unchecked(evidence)]).rstrip()

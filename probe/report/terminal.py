@@ -95,7 +95,7 @@ def _section(section: outline.Section, evidence: Evidence, console: Console) -> 
             parts += ["", candidate_map(run), Text("equal letters are equal splits", "dim")]
         parts += ["", *_fold_map(run, evidence, console, console.width - indent - 2)]
     heading = plain(("inner " if run.parent else "") + section.heading, "bold")
-    if run.kind != "holdout":
+    if run.kind != "holdout" or run.candidates > 1:
         heading = Text.assemble(heading, ": ", verdict_text(run.verdict))
     body = Padding(Group(*parts), (0, 0, 0, 2), expand=False)
     return Padding(Group(heading, body), (1, 0, 0, indent), expand=False)
@@ -133,5 +133,6 @@ def print_report(
         console.print(f"{ignored:,} hidden by --ignore.")
     elif shown and not findings:
         console.print("No findings from the checks that ran.")
-    console.print(Text("\nNot seen or not checked:", "bold"))
-    console.print(Trimmed(labelled([("-", plain(gap)) for gap in outline.gaps(evidence)])))
+    if evidence.unchecked:
+        console.print(Text("\nNot seen or not checked:", "bold"))
+        console.print(Trimmed(labelled([("-", plain(gap)) for gap in outline.gaps(evidence)])))

@@ -1,75 +1,101 @@
 """Writes a log to a file. docs/recording-format.md describes the result."""
 
+import collections
 import json
 import zipfile
-from typing import Any, Dict, List
+from typing import IO, Any, Dict, List, Set, Tuple
 
-from ..capture.log import Array, Entry, Log, Table
+from ..capture.log import Activity, Array, Entry, Log, Rows, Table
 from ..errors import RecordingFileError
 from .files import PathLike, written_whole
 
-FORMAT = 1
+FORMAT = 2
 MANIFEST, ARRAYS = "recording.json", "arrays.bin"
 SIZE_LIMITS = {MANIFEST: 256 << 20, ARRAYS: 4 << 30}
 
 
-def _tables(log: Log) -> List[Table]:
-    tables = [activity.table for activity in (*log.searches, *log.calls)]
-    return [table for table in (*tables, log.holdout) if table is not None]
+def _varying_settings(log: Log) -> Set[Tuple[str, str]]:
+    """The settings that tell two models of one class apart. No other is written."""
+    values = collections.defaultdict(set)
+    for activity in log.activities():
+        for name, value in (activity.model or {}).items():
+            values[activity.model_name, name].add(value)
+    return {setting for setting, seen in values.items() if len(seen) > 1}
 
 
-def _renumber(arrays: List[Array]) -> Dict[int, Array]:
-    """Number equal values alike, in order of appearance: a digest of one cell can be reversed."""
-    distinct = list({id(array): array for array in arrays}.values())
-    if not distinct:
-        return {}
-    import numpy as np  # Not at the top: a program's environment may lack it.
+class _Encoder:
+    """Turns records into JSON. Tables and arrays are listed once, and named by their place."""
 
-    _, first, codes = np.unique(np.concatenate(distinct), return_index=True, return_inverse=True)
-    numbers = np.empty(len(first), dtype=np.int32)
-    numbers[np.argsort(first)] = np.arange(len(first))
-    parts = np.split(numbers[codes], np.cumsum([len(array) for array in distinct])[:-1])
-    return {id(array): part for array, part in zip(distinct, parts)}
+    def __init__(self, log: Log) -> None:
+        self.arrays: List[Array] = []
+        self.tables: List[Table] = []
+        self._places: Dict[int, int] = {}
+        self._varying = _varying_settings(log)
 
+    def _place(self, value: Any, listed: List[Any]) -> int:
+        if id(value) not in self._places:
+            self._places[id(value)] = len(listed)
+            listed.append(value)
+        return self._places[id(value)]
 
-def _anonymous_arrays(log: Log) -> Dict[int, Array]:
-    tables = _tables(log)
-    rows = [table.row_ids for table in tables if table.row_ids is not None]
-    targets = [t.targets for t in tables if t.targets is not None and t.class_names is None]
-    return {**_renumber(rows), **_renumber(targets)}
+    def _table(self, table: Table) -> int:
+        """Each table is listed after its origins. The chain can be too long for recursion."""
+        waiting = [table]
+        while waiting:
+            origins = [each for each, _ in waiting[-1].origins if id(each) not in self._places]
+            waiting += origins
+            if not origins:
+                self._place(waiting.pop(), self.tables)
+        return self._places[id(table)]
 
+    def fields(self, entry: Entry) -> Dict[str, Any]:
+        kind, absent = type(entry), object()
+        fields = {k: v for k, v in vars(entry).items() if v is not getattr(kind, k, absent)}
+        if isinstance(entry, Activity) and entry.model:
+            name = entry.model_name
+            fields["model"] = {k: v for k, v in entry.model.items() if (name, k) in self._varying}
+        return fields
 
-def write_log(log: Log, path: PathLike, *, portable: bool = True) -> None:
-    """With `portable` off, as between our own two processes, skip all that costs time."""
-    substitutes = _anonymous_arrays(log) if portable else {}
-    places: Dict[int, int] = {}
-    arrays: List[Array] = []
-
-    def encode(value: Any) -> Any:
+    def encode(self, value: Any) -> Any:
+        if isinstance(value, Table):
+            return self._table(value)
         if isinstance(value, Entry):
-            return dict(vars(value))
-        if id(value) not in places:
-            places[id(value)] = len(arrays)
-            arrays.append(substitutes.get(id(value), value))
-        return places[id(value)]
+            return self.fields(value)
+        if isinstance(value, Rows):
+            place = self._place(value.stored, self.arrays)
+            return [place] if value.stretches else place
+        return self._place(value, self.arrays)
 
-    body = json.dumps(log, default=encode, separators=(",", ":"))
-    shapes = json.dumps([[array.dtype.itemsize, len(array)] for array in arrays])
-    manifest = f'{{"split-probe":{FORMAT},"arrays":{shapes},"log":{body}}}'
-    sizes = {MANIFEST: len(manifest), ARRAYS: sum(array.nbytes for array in arrays)}
+    def dumps(self, value: Any) -> str:
+        return json.dumps(value, default=self.encode, separators=(",", ":"))
+
+
+def write_archive(log: Log, file: IO[bytes], *, compress: bool = True) -> None:
+    encoder = _Encoder(log)
+    body = encoder.dumps(log)
+    tables = encoder.dumps([encoder.fields(table) for table in encoder.tables])
+    shapes = json.dumps([[array.dtype.itemsize, len(array)] for array in encoder.arrays])
+    manifest = f'{{"split-probe":{FORMAT},"arrays":{shapes},"tables":{tables},"log":{body}}}'
+    sizes = {MANIFEST: len(manifest), ARRAYS: sum(array.nbytes for array in encoder.arrays)}
     for name, size in sizes.items():
         if size > SIZE_LIMITS[name]:
             raise RecordingFileError(too_large(name, size))
-    method = zipfile.ZIP_DEFLATED if portable else zipfile.ZIP_STORED
-    with written_whole(path) as file, zipfile.ZipFile(file, "w", method) as archive:
+    method = zipfile.ZIP_DEFLATED if compress else zipfile.ZIP_STORED
+    with zipfile.ZipFile(file, "w", method) as archive:
         archive.compresslevel = 1  # Five times the speed of the default, for a third more bytes.
         archive.writestr(MANIFEST, manifest)
         with archive.open(ARRAYS, "w", force_zip64=True) as member:
-            for array in arrays:
+            for array in encoder.arrays:
                 # Most index arrays ascend, so their differences compress to almost nothing.
                 steps = array.astype(f"<i{array.dtype.itemsize}")
-                steps[1:] -= steps[:-1].copy()
+                steps[1:] = array[1:] - array[:-1]
                 member.write(steps.tobytes())
+
+
+def write_log(log: Log, path: PathLike, *, portable: bool = True) -> None:
+    """With `portable` off, as between our own two processes, no time is spent on compressing."""
+    with written_whole(path) as file:
+        write_archive(log, file, compress=portable)
 
 
 def too_large(member: str, size: int) -> str:

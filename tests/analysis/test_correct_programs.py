@@ -150,5 +150,3 @@ def test_no_false_alarm(program, capsys):
     recording.show()
     report = capsys.readouterr().out
     assert "fingerprint" in report
-    assert "a sampler inside a pipeline" in report
-    assert "no leakage" not in report.lower()

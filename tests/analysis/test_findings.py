@@ -17,6 +17,7 @@ from sklearn.model_selection import (
     cross_val_score,
     train_test_split,
 )
+from sklearn.preprocessing import StandardScaler
 from spy import Spy, numbered
 
 import probe
@@ -151,9 +152,15 @@ class TestTime:
     def test_test_rows_with_no_date_at_all(self):
         assert not found(self.code, score(cv=[([2, 3], [0, 1])]), time=[np.nan, np.nan, *range(58)])
 
-    def test_a_birthday_is_not_the_time_axis(self):
-        frame = pd.DataFrame({"birth_date": self.dates[::-1]})
-        assert not found(self.code, score(frame, cv=TimeSeriesSplit()))
+    def test_a_date_column_is_only_a_guess(self):
+        frame = pd.DataFrame({"diagnosed": self.dates[::-1]})
+        finding = only(found(self.code, score(frame, cv=TimeSeriesSplit())))
+        assert (finding.level, "'diagnosed'" in finding.message) == ("note", True)
+
+    def test_shuffled_folds_on_a_datetime_index(self):
+        frame = pd.DataFrame(FLOATS, index=self.dates)
+        assert only(found(self.code, score(frame, cv=seeded()))).level == "warning"
+        assert not found(self.code, score(frame.reset_index(drop=True), cv=seeded()))
 
     def test_a_second_date_column_in_no_order(self):
         frame = pd.DataFrame({"due": self.dates[random(0).permutation(60)], "on": self.dates})
@@ -182,12 +189,9 @@ class TestHoldout:
             self.code, lambda: search(disguise(self.train), self.y_train), holdout=self.test
         )
 
-    @pytest.mark.parametrize(("leaked", "fires"), [(1, False), (2, True)])
-    def test_a_stray_match_is_mentioned_but_is_no_error(self, leaked, fires):
-        with probe.record(holdout=self.test) as recording:
-            search(np.vstack([self.train, self.test[:leaked]]), y[: 45 + leaked])
-        assert bool(recording.findings) == fires
-        assert ("1 holdout row leaked" in recording.unchecked[0]) != fires
+    def test_one_row_is_enough_where_it_is_certain(self):
+        leaky = lambda: search(np.vstack([self.train, self.test[:1]]), y[:46])  # noqa: E731
+        assert only(found(self.code, leaky, holdout=self.test)).rows.tolist() == [45]
 
     @pytest.mark.parametrize("values", [2, 5, 12])
     def test_data_that_repeats_by_chance(self, values):
@@ -197,13 +201,6 @@ class TestHoldout:
     def test_a_leak_shows_through_chance_repeats(self):
         data = random(0).randint(12, size=(800, 3))
         assert found(self.code, lambda: search(data, data[:, 0]), holdout=data[600:])
-
-    @pytest.mark.parametrize(("matches", "fires"), [(80, False), (81, True)])
-    def test_the_bound_on_chance(self, matches, fires):
-        # Half of 200 seen rows repeat: 50 + 4 * sqrt(100 * 0.25 * 2) + 2 = 80.3 of 100 may match.
-        seen = np.r_[:150, :50].reshape(-1, 1) * 1.0
-        holdout = np.r_[:matches, 1000 : 1100 - matches].reshape(-1, 1) * 1.0
-        assert bool(found(self.code, lambda: search(seen, seen[:, 0]), holdout=holdout)) == fires
 
     def test_rows_that_are_only_tested_count_and_so_do_other_findings(self):
         with probe.record(holdout=sparse.coo_matrix(X[40:])) as recording:
@@ -217,10 +214,10 @@ class TestHoldout:
         assert found(self.code, lambda: search(X, y, cv=folds), holdout=X[40:])
         assert not found(self.code, lambda: search(X, y, cv=folds, refit=False), holdout=X[40:])
 
-    def test_other_columns_cannot_be_checked(self):
-        with probe.record(holdout=self.test) as recording:
-            search(X[:, :1], y)
-        assert "other columns" in recording.unchecked[0]
+    def test_it_is_found_in_other_columns_and_after_scaling(self):
+        assert found(self.code, lambda: search(FLOATS[:, :1], y), holdout=FLOATS[40:])
+        scaled = lambda: search(StandardScaler().fit_transform(FLOATS), y)  # noqa: E731
+        assert found(self.code, scaled, holdout=FLOATS[40:])
 
     @pytest.mark.parametrize("first", ["split", "search"])
     def test_inferred(self, first):
@@ -244,7 +241,7 @@ class TestHoldout:
         with probe.record() as recording:
             work("train")
         assert not recording.findings
-        assert "match no recorded split" in recording.unchecked[0]
+        assert not recording.unchecked
 
     def test_another_model_tuned_on_everything_is_not_the_final_fit(self):
         def work():
@@ -286,7 +283,7 @@ class TestHoldout:
     def test_data_that_cannot_be_read_is_named(self):
         with probe.record(holdout=X[40:]) as recording:
             search([{"a": row} for row in range(60)], y)
-        assert "cannot be read" in recording.unchecked[0]
+        assert "could not be traced" in recording.unchecked[0]
 
     def test_a_split_of_other_columns_does_not_end_the_check(self):
         def work():
@@ -311,7 +308,7 @@ class TestHoldout:
             search(X, y)
             GridSearchCV(Ridge(), {"alpha": [1, 2]}).fit(X, y)
 
-        assert only(found(self.code, work)).run.calls[0].model_name == "Ridge"
+        assert only(found(self.code, work)).run.model_names == ["Ridge"]
 
     def test_two_tests_are_two_workflows(self, monkeypatch):
         def work():
@@ -360,40 +357,51 @@ class TestComparisons:
     code = "compared-on-different-folds"
     mean, median = DummyRegressor(), DummyRegressor(strategy="median")
 
-    def compare(self, *steps):
+    def in_a_loop(self, *steps):
         return found(self.code, lambda: [step() for step in steps])
 
-    def test_two_models(self):
-        finding = only(self.compare(score(cv=unseeded()), score(model=Ridge(), cv=unseeded())))
-        assert finding.level == "warning"
+    def on_two_lines(self, first, second):
+        return found(self.code, lambda: (first(), second()))
+
+    def test_two_models_in_a_loop(self):
+        finding = only(self.in_a_loop(score(cv=unseeded()), score(model=Ridge(), cv=unseeded())))
+        assert (finding.level, finding.run.verdict) == ("warning", "different")
+        assert self.in_a_loop(score(cv=3), score(model=self.median, cv=4))
+        assert not self.in_a_loop(score(cv=seeded()), score(model=Ridge(), cv=seeded()))
+
+    def test_separate_lines_count_only_where_the_same_folds_were_meant(self):
+        finding = only(
+            self.on_two_lines(score(cv=seeded()), score(model=Ridge(), cv=seeded(seed=1)))
+        )
         assert "scored Ridge on other folds" in finding.message
-        assert "used for DummyRegressor" in finding.message
-        assert self.compare(score(cv=3), score(model=self.median, cv=4))
-        assert not self.compare(score(cv=seeded()), score(model=Ridge(), cv=seeded()))
+        assert not self.on_two_lines(score(cv=seeded()), score(model=Ridge(), cv=seeded()))
+        assert not self.on_two_lines(score(cv=3), score(model=Ridge(), cv=4))
 
     def test_a_lone_model_on_other_data_hides_nothing(self):
-        assert self.compare(score(X + 1), score(cv=3), score(model=self.median, cv=4))
+        assert self.in_a_loop(
+            score(FLOATS[:50], y[:50]), score(cv=3), score(model=self.median, cv=4)
+        )
 
     def test_one_model_repeated(self):
         steps = [score(model=DummyClassifier(random_state=s), cv=seeded(seed=s)) for s in (0, 1)]
-        assert not self.compare(*steps)
+        assert not self.in_a_loop(*steps)
 
     def test_paired_repeats(self):
         models = (self.mean, self.median)
-        assert not self.compare(
+        assert not self.in_a_loop(
             *[score(model=m, cv=seeded(seed=s)) for m in models for s in (0, 1)]
         )
 
     def test_other_data(self):
-        assert not self.compare(score(cv=3), score(X + 1, model=Ridge(), cv=4))
-        assert not self.compare(score(cv=3), score(target=1 - y, model=self.median, cv=4))
+        assert not self.in_a_loop(score(cv=3), score(FLOATS, FLOATS[:, 0], model=Ridge(), cv=4))
+        assert not self.in_a_loop(score(cv=3), score(target=X[:, 1], model=self.median, cv=4))
 
     def test_a_search_and_its_winner_or_its_nested_version(self):
-        tuned = search(X, y)
-        assert not self.compare(lambda: search(X, y), score(model=self.median, cv=4))
-        assert not self.compare(lambda: search(X, y), score(model=tuned, cv=4))
-        assert not self.compare(score(model=tuned, cv=4), lambda: search(X, y))
-        assert self.compare(lambda: search(X, y), score(model=Ridge(), cv=4))
+        tune, tuned = lambda: search(X, y, cv=unseeded()), search(X, y, cv=unseeded())
+        assert not self.on_two_lines(tune, score(model=self.median, cv=unseeded()))
+        assert not self.on_two_lines(tune, score(model=tuned, cv=unseeded()))
+        assert not self.on_two_lines(score(model=tuned, cv=unseeded()), tune)
+        assert self.on_two_lines(tune, score(model=Ridge(), cv=unseeded()))
 
 
 class TestDuplicates:
@@ -497,8 +505,8 @@ def test_not_repeatable(make_cv, words):
 def test_the_gravest_finding_comes_first():
     with probe.record(groups=GROUPS) as recording:
         score(cv=unseeded())()
-        score(model=Ridge(), cv=[(np.arange(30), np.arange(30, 60))])()
-    assert [finding.level for finding in recording.findings] == ["error", "warning", "note"]
+        score(model=Ridge(), cv=unseeded())()
+    assert list(dict.fromkeys(f.level for f in recording.findings)) == ["error", "warning", "note"]
 
 
 @pytest.mark.parametrize(

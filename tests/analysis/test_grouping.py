@@ -6,7 +6,6 @@ from multiprocessing.pool import ThreadPool
 import numpy as np
 import pytest
 from searches import Batched, only, seeded, unseeded
-from sklearn.feature_selection import SequentialFeatureSelector
 from sklearn.linear_model import LogisticRegression, Ridge
 from sklearn.model_selection import (
     GridSearchCV,
@@ -55,12 +54,9 @@ class TestCandidatesThatGetOtherData:
     def verdict(self, first, second, target):
         return only(verdicts([score(Ridge(1), first, target), score(Ridge(2), second, target)]))
 
-    def test_a_sample_under_the_same_sorted_targets(self):
-        assert self.verdict(self.rich[:40], self.rich[40:], self.sorted_y) == "unknown"
-
     def test_some_rows_replaced(self):
         replaced = np.vstack([self.rich[:39], self.rich[-1:]])
-        assert self.verdict(self.rich[:40], replaced, y) == "unknown"
+        assert self.verdict(self.rich[:40], replaced, y) == "different"
 
     def test_other_columns_of_the_same_rows(self):
         assert self.verdict(self.rich[:40, :2], self.rich[:40, 1:], self.sorted_y) == "identical"
@@ -110,7 +106,7 @@ def test_candidates_in_a_pool_that_is_older_than_the_recording(cv, verdict):
 
 def test_candidates_in_a_hand_written_loop():
     by_hand = [score(model) for model in MODELS] + [lambda: list(unseeded().split(X))]
-    assert "loop of its own" in only(runs_of(by_hand)).judgement.cause
+    assert "no fit was seen on the folds" in only(runs_of(by_hand)).judgement.cause
     handed_on = [lambda model=model: score(model, cv=seeded().split(X))() for model in MODELS]
     assert verdicts(handed_on) == ["identical"]
 
@@ -143,7 +139,7 @@ def test_a_search_of_searches_with_one_that_shows_nothing():
 
     searches = [GridSearchCV(Spy(), {"tag": [1, 2]}), Silent(Spy())]
     steps = [lambda search=search: search.fit(X, y) for search in searches]
-    assert verdicts(lambda: StepSearch().fit(steps)) == ["unknown", "identical", "unknown"]
+    assert verdicts(lambda: StepSearch().fit(steps)) == ["identical", "unknown"]
 
 
 def test_a_search_class_from_the_script_that_shows_nothing():
@@ -172,11 +168,6 @@ def test_a_search_class_from_the_script_that_shows_nothing():
 )
 def test_calls_that_are_not_rivals(work, expected):
     assert verdicts(work) == expected
-
-
-def test_a_selector_is_a_search_even_if_its_columns_are_equal():
-    selector = SequentialFeatureSelector(Ridge(), n_features_to_select=1, cv=unseeded())
-    assert verdicts(lambda: selector.fit(X[:, [0, 0]], y)) == ["different"]
 
 
 def test_a_prefit_model_is_not_cross_validated():

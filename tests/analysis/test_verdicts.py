@@ -99,7 +99,7 @@ def test_the_whole_message():
         "  fold 1, test: 1 row only in candidate 0 (2)",
         "  fold 1, test: 1 row only in candidate 2 (3)",
         "  cause: split() is called again for each batch of candidates, "
-        "and Scripted(made=1) did not repeat itself",
+        "and Scripted() did not repeat itself",
         "  fix: split once and pass the list: cv=list(cv.split(X, y, groups))",
     ]
 
@@ -137,9 +137,9 @@ def test_candidates_with_splitters_of_their_own():
     class Search:
         def fit(self, X, y):
             for folds in (2, 3):
-                cross_val_score(Spy(), X, y, cv=folds)
+                cross_val_score(Spy(tag=folds), X, y, cv=folds)
 
-    assert "candidate 0 against candidate 1\n" in message(recorded(Search()))
+    assert "candidate 0 (tag=2) against candidate 1 (tag=3)\n" in message(recorded(Search()))
     assert "gave these candidates different splitters" in message(recorded(Search()))
 
 

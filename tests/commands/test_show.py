@@ -51,7 +51,7 @@ def test_the_report_of_a_search(save, capsys):
         "cv=3 became StratifiedKFold because the estimator is a classifier",
         "6 seen of 6 expected, for 2 candidates",
         f"{search.best_score_:.4g} ±",
-        "refit on all 30 rows",
+        "then trained on 30 rows",
         f"0 20 10 10/10 5/5 2 | 1 {first.mean():.4g} ± {first.std():.2g}",
         "fold 1 " + "·" * 10 + "█" * 10 + "·" * 10,
         "group " + "0" * 10 + "1" * 10 + "2" * 10,

@@ -126,7 +126,7 @@ def test_a_recording_is_cited_without_its_data(command, tmp_path):
     spans = [c.content for t in MarkdownIt().parse(done.out) for c in t.children or ()]
     code = re.findall(r"`([^`]+)`", done.out)
     assert any("both train and test" in s for s in spans) and max(len(c.split()) for c in code) <= 3
-    for part in (sklearn.__version__, "KFold(n_splits=3)", "group-on-both-sides", "Not checked"):
+    for part in (sklearn.__version__, "KFold(n_splits=3)", "group-on-both-sides"):
         assert part in done.out
     assert not re.search(r"patient|123456|/", done.out)
 
@@ -154,16 +154,14 @@ def test_parameter_text_cannot_break_out(cite_loop):
         "strong_open",
         "strong_close",
     }
-    assert [token.type for token in inline if "@you" in token.content] == ["code_inline"]
-    assert any("<img" in token.content for token in inline)
+    assert "@you" not in out and "<img" not in out
     assert "\x1b" not in out and not any(token.type == "heading_open" for token in tokens)
 
 
-def test_paths_are_hidden_and_other_text_is_kept(cite_loop):
+def test_settings_that_are_paths_differ_and_stay_out(cite_loop):
     out = cite_loop(["/home/Ann Lee/cache", r"C:\Users\Bob\cache"]).out
     out = html.unescape(MarkdownIt().render(out))
-    assert "<path 1>" in out and "<path 2>" in out and not re.search("Ann|Lee|Bob", out)
-    assert "setting=rbf" in cite_loop(["rbf", "linear"]).out
+    assert "not scored on the same splits" in out and not re.search("Ann|Lee|Bob", out)
 
 
 def test_short_fits_a_comment(cite_loop):

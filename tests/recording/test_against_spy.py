@@ -199,7 +199,7 @@ def test_long_arrays_that_differ_in_one_place_are_not_merged():
         cross_val_score(Spy(), big_X, big_y, cv=[(train, test), (changed, test), (train + 0, test)])
     first, second, third = recording.runs[0].fits
     assert second.train[4_001] == 9_000
-    assert first.train is third.train
+    assert first.split is third.split
 
 
 @pytest.mark.slow

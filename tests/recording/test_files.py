@@ -12,13 +12,14 @@ from hypothesis import strategies as st
 from searches import as_journal, seeded
 from sklearn.dummy import DummyRegressor
 from sklearn.model_selection import GridSearchCV, cross_val_score, train_test_split
-from spy import numbered
+from sklearn.preprocessing import StandardScaler
+from spy import Spy, numbered
 
 import probe
 from probe.report.results import evidence_result
 from probe.storage import writing as storage
 
-SAMPLE = Path(__file__).with_name("format-1.probe")
+SAMPLE = Path(__file__).with_name("format-1") / "declared.probe"
 
 
 def members(path):
@@ -33,13 +34,26 @@ def write(path, manifest, arrays):
     return path
 
 
-def test_the_format_1_sample_opens_whole():
-    recording = probe.load(SAMPLE)
-    expected = json.loads(SAMPLE.with_suffix(".json").read_text())
-    runs = [[r.name, r.depth, r.verdict, len(r.fits), r.fingerprint] for r in recording.runs]
-    assert runs == expected["runs"]
-    assert [finding.code for finding in recording.findings] == expected["findings"]
-    assert recording.runs[2].fits[-1].test.tolist() == expected["last_inner_test"]
+# What release 0.1.0 showed for each of the samples that it saved.
+SHOWN = json.loads(SAMPLE.with_name("expected.json").read_text())
+
+
+@pytest.mark.parametrize("name", SHOWN)
+def test_format_1_opens_with_the_same_runs(name, tmp_path):
+    recording = probe.load(SAMPLE.with_stem(name))
+    recording.save(tmp_path / "again")
+    for opened in (recording, probe.load(tmp_path / "again")):
+        runs = [
+            [r.name, r.depth, r.verdict, r.candidates, len(r.fits), r.fingerprint]
+            for r in opened.runs
+        ]
+        guessed = ["SequentialFeatureSelector", *(["HomeMade", "Study"] * (name == "guesses"))]
+        shown = SHOWN[name]["runs"]
+        assert runs == [[*r[:2], "unknown", *r[3:]] if r[0] in guessed else r for r in shown]
+        # Models on separate lines are no longer taken to be compared.
+        kept = set(SHOWN[name]["findings"]) - {"compared-on-different-folds"}
+        kept -= {"splits-differ"} if name == "tools" else set()
+        assert kept <= {finding.code for finding in opened.findings}
 
 
 def test_saving_loses_nothing(tmp_path):
@@ -106,16 +120,17 @@ def test_files_that_are_no_recording(tmp_path, content, words):
 
 
 def test_a_newer_format(tmp_path):
-    with pytest.raises(probe.RecordingFileError, match=r"format 2.*upgrade"):
-        probe.load(write(tmp_path / "new", {"split-probe": 2}, b""))
+    with pytest.raises(probe.RecordingFileError, match=r"format 3.*upgrade"):
+        probe.load(write(tmp_path / "new", {"split-probe": 3}, b""))
 
 
 def test_a_small_file_that_unpacks_past_the_limit(tmp_path, monkeypatch):
     size = len(members(SAMPLE)[1])
     monkeypatch.setitem(storage.SIZE_LIMITS, "arrays.bin", size)
     recording = probe.load(SAMPLE)
-    monkeypatch.setitem(storage.SIZE_LIMITS, "arrays.bin", size - 1)
-    for attempt in (lambda: probe.load(SAMPLE), lambda: recording.save(tmp_path / "big")):
+    attempts = {size - 1: lambda: probe.load(SAMPLE), 8: lambda: recording.save(tmp_path / "big")}
+    for limit, attempt in attempts.items():
+        monkeypatch.setitem(storage.SIZE_LIMITS, "arrays.bin", limit)
         with pytest.raises(probe.RecordingFileError, match="the limit is"):
             attempt()
 
@@ -169,10 +184,24 @@ ODD_VALUES = [
 ]
 
 
-@settings(max_examples=250)
+@pytest.fixture(scope="module", params=[1, 2])
+def sample(request, tmp_path_factory):
+    if request.param == 1:
+        return SAMPLE
+    X, y = numbered(12)
+    with probe.record(groups=y, holdout=X[:3]) as recording:
+        scaled = StandardScaler().fit_transform(X)
+        cross_val_score(GridSearchCV(Spy(), {"tag": [1, 2]}, cv=2), scaled, y, cv=2)
+        train, test, y_train, y_test = train_test_split(scaled, y, random_state=0)
+        [Spy(tag=tag).fit(train, y_train).score(test, y_test) for tag in (1, 2)]
+    recording.save(path := tmp_path_factory.mktemp("sample") / "saved")
+    return path
+
+
+@settings(max_examples=150)
 @given(st.randoms(use_true_random=True))
-def test_fuzzed_manifests(tmp_path_factory, chance):
-    manifest, arrays = members(SAMPLE)
+def test_fuzzed_manifests(tmp_path_factory, sample, chance):
+    manifest, arrays = members(sample)
     holder, key = chance.choice(list(places(manifest)))
     holder[key] = chance.choice(ODD_VALUES)
     if holder[key] == "gone":

@@ -61,7 +61,7 @@ def test_workers_are_left_clean():
     GridSearchCV(Spy(), GRID, n_jobs=2).fit(X, y)
 
     def is_hooked():
-        return "hooks" in joblib.Parallel.__call__.__code__.co_filename
+        return "hook" in joblib.Parallel.__call__.__code__.co_filename
 
     def ask_workers():
         return joblib.Parallel(2, batch_size=3)(joblib.delayed(is_hooked)() for _ in range(20))

@@ -103,12 +103,12 @@ def test_data_that_cannot_be_matched_gives_unknown():
 
     run = only(recorded(HomeMade(MODELS, 3, rewrite).fit).runs)
     assert run.verdict == "unknown"
-    assert "could not be matched" in run.judgement.cause
+    assert "rows were lost at searches.py" in run.judgement.cause
 
 
-def test_new_features_for_the_same_targets_are_the_same_rows():
+def test_features_that_were_shifted_by_hand_are_the_same_rows():
     search = HomeMade(MODELS, 3, lambda X, y: (X + np.random.rand(), y))
-    assert only(recorded(search.fit).runs).verdict == "identical"
+    assert only(recorded(search.fit, WIDE, y).runs).verdict == "identical"
 
 
 def test_a_home_made_search_that_raises_is_unknown():
@@ -131,7 +131,10 @@ def test_a_search_that_starts_its_own_processes_is_unknown():
         process.join()
         return X, y
 
-    assert "outside joblib" in only(recorded(HomeMade(MODELS, 3, spawn).fit).runs).judgement.cause
+    assert (
+        "joblib did not start"
+        in only(recorded(HomeMade(MODELS, 3, spawn).fit).runs).judgement.cause
+    )
 
 
 def test_a_models_private_split_is_not_the_holdout():
@@ -158,14 +161,8 @@ def test_a_search_with_a_loop_of_its_own_is_unknown():
         def fit(self, X, y):
             return self
 
-    class LoopSearch:
-        def fit(self, X, y):
-            for train, _ in seeded().split(X):
-                Spy().fit(X[train], y[train])
-
-    with pytest.raises(probe.SplitsNotIdentical, match="rows were not seen"):
+    with pytest.raises(probe.SplitsNotIdentical, match="none of its fits"):
         probe.assert_same_splits(OwnLoop(Spy()), X, y)
-    assert only(recorded(LoopSearch().fit).runs).verdict == "unknown"
 
 
 def test_a_search_that_reports_more_than_was_seen_is_unknown():
@@ -178,21 +175,23 @@ def test_a_search_that_reports_more_than_was_seen_is_unknown():
                 cross_val_score(model, X, y)
             self.cv_results_ = {"params": [{"tag": tag} for tag in range(self.reported)]}
 
-    assert only(recorded(HalfHiddenSearch(3).fit).runs).verdict == "unknown"
-    assert only(recorded(HalfHiddenSearch(2).fit).runs).verdict == "identical"
+    assert only(recorded(lambda *data: HalfHiddenSearch(3).fit(*data)).runs).verdict == "unknown"
+    assert only(recorded(lambda *data: HalfHiddenSearch(2).fit(*data)).runs).verdict == "identical"
 
 
-def test_ridge_without_folds_is_named_but_does_not_fail_a_search_around_it():
-    assert (
-        "closed form"
-        in only(recorded(lambda X, y: linear.RidgeCV().fit(X, y)).runs).judgement.cause
-    )
+def test_ridge_without_folds_is_correct_code():
+    run = only(recorded(lambda X, y: linear.RidgeCV().fit(X, y)).runs)
+    assert (run.verdict, run.fits) == ("single", [])
     search = GridSearchCV(linear.RidgeCV(), {"fit_intercept": [True, False]})
-    assert "closed form" in probe.assert_same_splits(search, X, y).unchecked[0]
+    assert only(probe.assert_same_splits(search, X, y).runs).name == "GridSearchCV"
 
 
-def test_loops_that_are_not_followed_are_named():
-    assert "hand-written loop" in recorded(lambda X, y: list(seeded().split(X))).unchecked[0]
-    permuted = recorded(lambda X, y: permutation_test_score(Spy(), X, y, n_permutations=1))
-    assert "permutation_test_score" in permuted.unchecked[0]
-    assert not recorded(lambda X, y: cross_val_score(Spy(), X, y)).log.unseen
+@pytest.mark.parametrize("n_jobs", [1, 2])
+def test_a_permutation_test_is_one_run_with_a_round_for_each_permutation(n_jobs):
+    options = {"cv": seeded(), "n_permutations": 2, "n_jobs": n_jobs}
+    run = only(
+        recorded(lambda *data: permutation_test_score(Spy(), *data, **options), WIDE, y).runs
+    )
+    assert (run.name, run.verdict, len(run.fits)) == ("permutation_test_score", "single", 9)
+    assert {fit.round for fit in run.fits} == {0, 1, 2}
+    np.testing.assert_equal(run.as_cv(), list(seeded().split(X)))

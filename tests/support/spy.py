@@ -60,3 +60,8 @@ def read_journal(path):
     """Sorted [tag, train, test] lists."""
     with open(str(path)) as journal:
         return sorted(json.loads(line) for line in journal)
+
+
+def fit_and_score(model, X, y, mask):
+    """One fold by hand, in a function that a worker can import."""
+    return model.fit(X[mask], y[mask]).score(X[~mask], y[~mask])

@@ -10,7 +10,11 @@ import numpy as np
 from sklearn import model_selection as selection
 from sklearn.feature_selection import RFECV
 from sklearn.linear_model import ElasticNetCV, LarsCV, LogisticRegressionCV, Ridge, RidgeCV
-from spy import Spy, numbered, read_journal
+from sklearn.metrics import mean_squared_error
+from sklearn.model_selection._search import Parallel, delayed
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler
+from spy import Spy, fit_and_score, numbered, read_journal
 
 
 def ours(name):
@@ -20,17 +24,17 @@ def ours(name):
 def capture(work):
     with ours("capture.session").capturing(ours("capture.log").Log()) as log:
         work()
-    for activity in log.searches + log.calls:
+    for activity in log.activities():
         assert activity.problem is None, (activity.name, activity.problem)
-    assert not log.unseen, log.unseen
+    assert not log.gaps, log.gaps[0].name
     return log
 
 
 def recorded(call, outer=None):
     rows = np.arange(call.table.rows) if outer is None else outer
     for fit in call.fits:
-        tag = call.params[str(fit.candidate)].get("tag", 0)
-        yield [tag, rows[fit.train].tolist(), rows[fit.test].tolist()]
+        tag = call.params[fit.candidate].get("tag", 0)
+        yield [tag, rows[fit.train.array].tolist(), rows[fit.test.array].tolist()]
 
 
 def check_searches(folder, jobs):
@@ -50,7 +54,7 @@ def check_searches(folder, jobs):
         (call,) = log.calls
         assert sorted(recorded(call)) == read_journal(spy.journal), name
         assert all(fit.score is not None for fit in call.fits)
-        assert call.table.row_ids is not None
+        assert call.table.readable
         assert call.table.class_names == ["0", "1"]
         ours("storage.writing").write_log(log, os.path.join(folder, "log"))
 
@@ -66,7 +70,7 @@ def check_nested(folder, jobs):
     seen = []
     for call in log.calls:
         if call is not outer:
-            seen += recorded(call, outer.fits[call.within[1]].train)
+            seen += recorded(call, outer.fits[call.within[1]].train.array)
     assert sorted(seen) == read_journal(spy.journal)
 
 
@@ -83,10 +87,38 @@ def check_paths(jobs):
     ]
     for model in models:
         log = capture(lambda: model.fit(X, y))  # noqa: B023
-        assert [search.name for search in log.searches] == [type(model).__name__]
-        assert log.calls[0].fits
-        for fit in log.calls[0].fits:
-            assert [fit.train.tolist(), fit.test.tolist()] == folds[fit.fold], model
+        assert log.steps[0].name == type(model).__name__
+        (batch,) = [call for call in log.calls if call.kind != "splitting"]
+        assert batch.fits
+        for fit in batch.fits:
+            assert [fit.train.array.tolist(), fit.test.array.tolist()] == folds[fit.fold], model
+
+
+def row_numbers(table):
+    if not table.origins:
+        return np.arange(table.rows)
+    origin, positions = table.origins[0]
+    return row_numbers(origin)[slice(None) if positions is None else positions.array]
+
+
+def check_by_hand(folder, jobs):
+    X, y = numbered()
+    spy = Spy(os.path.join(folder, "by hand" + str(jobs)))
+
+    def work():
+        masks = [np.random.permutation(30) < 20 for _ in range(3)]
+        Parallel(jobs)(delayed(fit_and_score)(spy, X, y, mask) for mask in masks)
+        model = make_pipeline(StandardScaler(), Ridge()).fit(X[masks[0]], y[masks[0]])
+        mean_squared_error(y[~masks[0]], model.predict(X[~masks[0]]))
+
+    log = capture(work)
+    steps = {step.id: step for step in log.steps}
+    seen = [
+        [0, row_numbers(steps[each.fitted].table).tolist(), row_numbers(each.table).tolist()]
+        for each in log.scorings
+    ]
+    assert sorted(seen[:3]) == read_journal(spy.journal)
+    assert seen[3] in seen[:3]
 
 
 def check_holdout():
@@ -104,5 +136,6 @@ if __name__ == "__main__":
             check_searches(scratch, n_jobs)
             check_nested(scratch, n_jobs)
             check_paths(n_jobs)
+            check_by_hand(scratch, n_jobs)
     check_holdout()
     print("the recorder agrees with the spy")

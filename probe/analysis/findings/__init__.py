@@ -4,18 +4,13 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from probe.analysis.assertion import witness_lines
-from probe.analysis.codes import CODES
+from probe.analysis.codes import CODES, Level
 from probe.analysis.findings import comparisons, holdouts, within_split
-from probe.analysis.findings.finding import Finding
-from probe.analysis.labels import Labels
+from probe.analysis.findings.finding import Finding, Scene
 from probe.analysis.phrases import counted
 from probe.analysis.runs import Run
-from probe.capture.log import Table
 
 __all__ = ["Finding", "examine"]
-
-_LEVELS = ("error", "warning", "note")
 
 _USE_A_SEED = "pass an integer as random_state"
 _UNREPEATABLE = {
@@ -35,26 +30,22 @@ _UNREPEATABLE = {
 }
 
 
-def _splits_differ(run: Run) -> Finding | None:
-    if run.verdict != "different":
-        return None
-    message = "; ".join([*witness_lines(run)[:2], run.judgement.cause])
-    return Finding("splits-differ", "error", message, run.judgement.fix, run)
-
-
 def _not_repeatable(run: Run) -> Finding | None:
-    for call in run.calls:
-        if call.splitter.seed in _UNREPEATABLE:
-            return Finding("not-repeatable", "note", *_UNREPEATABLE[call.splitter.seed], run)
+    for seed in dict.fromkeys(attempt.splitter.seed for attempt in run.attempts):
+        if seed in _UNREPEATABLE:
+            return Finding("not-repeatable", Level.NOTE, *_UNREPEATABLE[seed], run)
     return None
 
 
-def _check_run(run: Run, labels: Labels) -> Iterator[Finding | None]:
-    yield _splits_differ(run)
+def _check_run(run: Run, scene: Scene) -> Iterator[Finding | None]:
+    yield comparisons.rivals_on_different_splits(run)
+    if run.kind == "training rows":
+        return
     yield within_split.train_test_overlap(run)
-    if (groups := labels.of(run, "groups")) is not None:
-        yield within_split.group_on_both_sides(run, groups)
-    if (times := labels.of(run, "times")) is not None:
+    times = scene.labels.find(run, "times")
+    if (groups := scene.labels.of(run, "groups")) is not None:
+        yield within_split.group_on_both_sides(run, groups, times and times.codes)
+    if times is not None:
         yield within_split.trained_on_future(run, times)
     yield within_split.duplicate_rows_across_split(run)
     yield within_split.class_missing_from_fold(run)
@@ -71,19 +62,20 @@ def _merged(findings: Sequence[Finding]) -> list[Finding]:
         inner = "inner " if first.run.parent else ""
         more = f" (and in {counted(len(rest), 'more such run')})" if rest else ""
         merged.append(replace(first, message=f"{inner}{first.run.title}: {first.message}{more}"))
-    return sorted(merged, key=lambda each: (_LEVELS.index(each.level), CODES.index(each.code)))
+    return merged
 
 
-def examine(
-    runs: Sequence[Run], labels: Labels, holdout: Table | None
-) -> tuple[list[Finding], list[str]]:
-    """The findings, and the checks that the data left undecided."""
-    roots = [run for run in runs if run.parent is None]
-    results: list[Finding | str | None] = [f for run in runs for f in _check_run(run, labels)]
-    results += comparisons.compared_on_different_folds(roots)
-    fitted = [run for run in roots if run.kind != "holdout"]
-    declared = [holdouts.declared_holdout(run, holdout) for run in fitted] if holdout else []
+def examine(scene: Scene) -> tuple[list[Finding], list[str]]:
+    """The findings, the gravest first, and the checks that the data left undecided."""
+    results: list[Finding | str | None] = [f for run in scene.runs for f in _check_run(run, scene)]
+    results += comparisons.compared_on_separate_lines(scene)
+    roots = [run for run in scene.runs if run.parent is None]
+    holdout = scene.log.holdout
+    used = [run for run in roots if run.kind != "holdout" or run.is_scored]
+    declared = [holdouts.declared_holdout(run, holdout, scene) for run in used] if holdout else []
     caught = {result.run for result in declared if isinstance(result, Finding)}
-    results += [*declared, *holdouts.inferred_holdouts([run for run in roots if run not in caught])]
-    findings = [result for result in results if isinstance(result, Finding)]
-    return _merged(findings), [result for result in results if isinstance(result, str)]
+    searches = [run for run in roots if run.is_search and run not in caught]
+    results += [*declared, *holdouts.inferred_holdouts(searches, scene)]
+    findings = _merged([result for result in results if isinstance(result, Finding)])
+    findings.sort(key=lambda each: (list(Level).index(each.level), CODES.index(each.code)))
+    return findings, [result for result in results if isinstance(result, str)]

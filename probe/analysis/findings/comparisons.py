@@ -1,51 +1,60 @@
 """Were different models scored on the same data with different folds?"""
 
-from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Hashable, Iterator
 
-from probe.analysis.findings.finding import Finding
-from probe.analysis.models import model_key
+from probe.analysis.assertion import witness_lines
+from probe.analysis.codes import Level, Verdict
+from probe.analysis.findings.finding import Finding, Scene
+from probe.analysis.rivals import grouped
+from probe.analysis.rows import plain
 from probe.analysis.runs import Run
 from probe.analysis.splits import unordered_key
 
 
-def _related(first: Run, second: Run) -> bool:
-    """One evaluates the other's winner again, or is the nested version of the other's search."""
-    if first.name == second.calls[0].model_name or second.name == first.calls[0].model_name:
-        return True
-    ours, theirs = (
-        {model_key(run.calls[0], params) for params in run.params} for run in (first, second)
-    )
-    return not ours.isdisjoint(theirs)
+def rivals_on_different_splits(run: Run) -> Finding | None:
+    """A search promises its candidates the same splits. A loop only suggests it."""
+    if run.verdict != Verdict.DIFFERENT:
+        return None
+    message = "; ".join([*witness_lines(run)[:2], run.judgement.cause])
+    if run.is_search:
+        return Finding("splits-differ", Level.ERROR, message, run.judgement.fix, run)
+    return Finding("compared-on-different-folds", Level.WARNING, message, run.judgement.fix, run)
 
 
-def _is_scored(run: Run) -> bool:
-    one_set_of_folds = run.kind != "curve" and run.verdict in ("single", "identical")
-    return one_set_of_folds and any(fit.score is not None for fit in run.fits)
+def _settings(run: Run) -> set[Hashable]:
+    return {attempt.settings for attempt in run.attempts} | {run.owner.model_key or run}
 
 
-def compared_on_different_folds(roots: Sequence[Run]) -> Iterator[Finding]:
-    by_data: dict[object, dict[str, list[Run]]] = defaultdict(lambda: defaultdict(list))
-    for run in filter(_is_scored, roots):
-        if run.table.digest is not None:
-            # Equal arrays are one object, in a live recording and in a loaded one.
-            data = (run.table.digest, id(run.table.targets), run.context[1])
-            by_data[data][model_key(run.calls[0], run.params[0])].append(run)
-    for models in by_data.values():
-        baseline, *others = models.values()
+def _meant_folds(run: Run) -> Hashable:
+    """Equal for runs with one target, one table, and splitters that differ at most in the seed."""
+    return plain(run.table), run.attempts[0].table.target, run.splitter.family, run.owner.test
+
+
+def compared_on_separate_lines(scene: Scene) -> Iterator[Finding]:
+    runs = [
+        run
+        for run in scene.runs
+        if run.parent is None and run.is_scored and run.splitter.family and run.kind != "curve"
+        if run.verdict in (Verdict.SINGLE, Verdict.IDENTICAL) and run.fits
+    ]
+    for alike in grouped(runs, _meant_folds):
+        baseline, *others = grouped(alike, lambda run: run.attempts[0].settings)
         if not others:
             continue
         # Models repeated over the same seeds are paired, so one shared set of folds is enough.
         known_folds = {unordered_key(run.fold_sets[0]) for run in baseline}
-        for runs in others:
-            paired = any(unordered_key(run.fold_sets[0]) in known_folds for run in runs)
-            if not paired and not _related(baseline[0], runs[0]):
-                ours, theirs = (run.calls[0].model_name for run in (runs[0], baseline[0]))
+        for repeats in others:
+            paired = any(unordered_key(run.fold_sets[0]) in known_folds for run in repeats)
+            # One may score the other's winner again, or be the nested version of its search.
+            if not paired and _settings(baseline[0]).isdisjoint(_settings(repeats[0])):
+                ours, theirs = (
+                    ", ".join(run.model_names) or run.name for run in (repeats[0], baseline[0])
+                )
                 yield Finding(
                     "compared-on-different-folds",
-                    "warning",
+                    Level.WARNING,
                     f"it scored {ours} on other folds of the same data than {baseline[0].title} "
                     f"used for {theirs}, so part of any gap between them is the folds",
                     "pass one splitter with an integer seed to both",
-                    runs[0],
+                    repeats[0],
                 )

@@ -1,20 +1,42 @@
-"""What every check yields."""
+"""What every check is given, and what it yields."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
+from probe.analysis.codes import Level
+from probe.analysis.labels import Labels
+from probe.analysis.rows import RowIndex
 from probe.analysis.runs import Fit, Run
+from probe.capture.log import Array, Log, Step
 
 
 @dataclass(frozen=True)
+class Scene:
+    log: Log
+    runs: Sequence[Run]
+    steps: dict[str, Step]
+    index: RowIndex
+    labels: Labels
+
+
+@dataclass(frozen=True, eq=False)
 class Finding:
     code: str
-    level: str  # "error", "warning" or "note"
+    level: Level
     message: str
     fix: str
     run: Run
+    step: Step | None = None  # The step that learned from the wrong rows, for a leak.
+    rows: Array | None = None  # The rows at fault, counted in the run's own data.
+    fix_code: str = ""  # The fix as Python, to be adapted to the program's own names.
+
+    @property
+    def location(self) -> str | None:
+        """The line to change."""
+        return (self.step and self.step.location) or self.run.location
 
 
 def in_fold(fit: Fit) -> str:
-    if fit.run.kind == "holdout":
+    if len(fit.run.distinct_fits) == 1 and fit.run.kind in ("holdout", "by hand"):
         return "in the split"
     return f"in fold {fit.fold}" + (f" of candidate {fit.candidate}" if fit.candidate else "")

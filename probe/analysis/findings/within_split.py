@@ -4,7 +4,9 @@ from collections import defaultdict
 
 import numpy as np
 
+from probe.analysis.codes import Level
 from probe.analysis.findings.finding import Finding, in_fold
+from probe.analysis.labels import Found
 from probe.analysis.phrases import a_few, counted
 from probe.analysis.runs import Fit, Run
 from probe.analysis.splits import mask_of
@@ -19,26 +21,60 @@ def _test_rows(fit: Fit, chosen: Array) -> str:
 
 def train_test_overlap(run: Run) -> Finding | None:
     for fit in run.distinct_fits:
-        shared = mask_of(fit.split.train, run.table.rows)[fit.split.test]
+        trained = mask_of(fit.split.train, run.table.rows)
+        if fit.split.unsure is not None:
+            trained[fit.split.unsure] = False
+        shared = trained[fit.split.test]
         if shared.any():
             return Finding(
                 "train-test-overlap",
-                "error",
+                Level.ERROR,
                 f"{in_fold(fit)}, the model is tested on {counted(int(shared.sum()), 'row')} "
                 f"that it was trained on ({_test_rows(fit, shared)})",
-                "make the splitter yield train and test indices that have no row in common",
+                "train on rows that are apart from the test rows, with each split made of what "
+                "the last one left"
+                if fit.attempt.is_by_hand
+                else "make the splitter yield train and test indices that have no row in common",
                 run,
+                rows=fit.split.test[shared],
             )
     return None
 
 
-def group_on_both_sides(run: Run, groups: Array) -> Finding | None:
+def _are_periods(run: Run, groups: Array, times: Array | None) -> bool:
+    """Whether each group is one stretch of time, and every fold trains only on the past."""
+    if times is None:
+        # Without dates, only a series of folds that move forward shows that rows are in time order.
+        if len(run.distinct_fits) < 2 and "TimeSeriesSplit" not in run.splitter.text:
+            return False
+        times = np.arange(run.table.rows)
+    in_order = groups[np.lexsort((groups, times))]
+    if np.count_nonzero(np.diff(in_order)) >= len(np.unique(in_order)):
+        return False
+    splits = (fit.split for fit in run.distinct_fits)
+    return all(
+        times[s.train].max(initial=0) <= times[s.test].min(initial=len(times)) for s in splits
+    )
+
+
+def _known(codes: Array, fit: Fit) -> Array:
+    """Without the values of rows that may have been taken for their twins."""
+    if fit.split.unsure is None:
+        return codes
+    return np.where(mask_of(fit.split.unsure, len(codes)), -1, codes)
+
+
+def group_on_both_sides(run: Run, all_groups: Array, times: Array | None) -> Finding | None:
+    count = int(all_groups.max(initial=0)) + 2
     for fit in run.distinct_fits:
-        trained = mask_of(groups[fit.split.train], int(groups.max()) + 2)
+        groups = _known(all_groups, fit)
+        trained = mask_of(groups[fit.split.train], count)
         trained[-1] = False  # Rows with no group.
         tested = groups[fit.split.test]
         shared = trained[tested]
         if shared.any():
+            if _are_periods(run, all_groups, times):
+                return None
             fix = "use a splitter that keeps groups whole, such as GroupKFold, and pass it groups"
             if run.parent is not None:
                 fix = "give the inner cv a GroupKFold too, and route groups to it"
@@ -46,36 +82,58 @@ def group_on_both_sides(run: Run, groups: Array) -> Finding | None:
                 fix = "set the holdout aside with GroupShuffleSplit"
             return Finding(
                 "group-on-both-sides",
-                "error",
+                Level.ERROR,
                 f"{in_fold(fit)}, {counted(len(np.unique(tested[shared])), 'group')} had rows "
                 f"in both train and test (test {_test_rows(fit, shared)})",
                 fix,
                 run,
+                rows=fit.split.test[shared],
             )
     return None
 
 
-def trained_on_future(run: Run, times: Array) -> Finding | None:
-    for fit in run.distinct_fits:
+def _level_of_time(run: Run, source: str) -> Level | None:
+    """How sure we can be that the order of these dates was meant to be kept."""
+    if source == "declared":
+        return Level.ERROR
+    if "TimeSeriesSplit" in run.splitter.text:
+        return Level.ERROR if source == "index" else Level.NOTE
+    # Folds that are whole stretches of time are a fair choice where the order does not matter.
+    stretches = max(
+        (np.count_nonzero(np.diff(np.sort(f.split.test)) != 1) for f in run.distinct_fits[:3]),
+        default=0,
+    )
+    shuffled = run.splitter.seed in ("none", "integer", "RandomState") or stretches > 8
+    return Level.WARNING if source == "index" and shuffled and run.parent is None else None
+
+
+def trained_on_future(run: Run, found: Found) -> Finding | None:
+    level = _level_of_time(run, found.table.time_source)
+    guess = (
+        f", if the column {found.table.time_column!r} is the time" if level == Level.NOTE else ""
+    )
+    for fit in run.distinct_fits if level else ():
+        times = _known(found.codes, fit)
         tested = times[fit.split.test]
         later = times[fit.split.train] > tested[tested >= 0].min(initial=times.max())
-        if later.any():
+        if level and later.any():
             return Finding(
                 "trained-on-future",
-                "error",
+                level,
                 f"{in_fold(fit)}, {counted(int(later.sum()), 'training row')} came later than "
-                f"the earliest test row (rows {a_few(fit.train[later])})",
+                f"the earliest test row (rows {a_few(fit.train[later])}){guess}",
                 "sort the rows by time, then split with TimeSeriesSplit or without shuffling",
                 run,
+                rows=fit.split.train[later],
             )
     return None
 
 
 def duplicate_rows_across_split(run: Run) -> Finding | None:
     table = run.table
-    if table.row_ids is None or not table.telling_copies:
+    if table.copies is None:
         return None
-    contents = np.unique(table.row_ids, return_inverse=True)[1].astype(np.int64)
+    contents = table.copies.astype(np.int64)
     if table.targets is not None:  # Equal features with another outcome are not a copy.
         contents = np.unique((contents << 32) + table.targets, return_inverse=True)[1]
     tested, crossing = np.zeros((2, table.rows), dtype=bool)
@@ -93,17 +151,18 @@ def duplicate_rows_across_split(run: Run) -> Finding | None:
         return None
     return Finding(
         "duplicate-rows-across-split",
-        "warning",
+        Level.WARNING,
         f"{count:,} of {counted(int(tested.sum()), 'tested row')} had an exact copy among the "
         f"training rows (rows {a_few(np.flatnonzero(crossing))} of its data)",
         "drop duplicates first; oversample inside the pipeline, not before the split",
         run,
+        rows=np.flatnonzero(crossing),
     )
 
 
 def class_missing_from_fold(run: Run) -> Finding | None:
     names, classes = run.table.class_names, run.table.targets
-    if names is None or classes is None:
+    if names is None or classes is None or run.kind == "splitting":
         return None
     # Halving and learning curves train on too few rows on purpose: pool their rounds.
     pooled = run.kind == "curve" or run.splitter.subsampled
@@ -111,17 +170,20 @@ def class_missing_from_fold(run: Run) -> Finding | None:
     for fit in run.distinct_fits:
         together[fit.fold if pooled else fit].append(fit)
     for fits in together.values():
-        trained, tested = np.zeros((2, len(names)), dtype=bool)
+        trained, tested = np.zeros((2, len(names) + 1), dtype=bool)  # The last is for no label.
         for fit in fits:
             trained[classes[fit.split.train]] = tested[classes[fit.split.test]] = True
-        missing = [repr(names[code]) for code in np.flatnonzero(tested & ~trained)]
-        if missing:
+        missing = [repr(names[code]) for code in np.flatnonzero((tested & ~trained)[:-1])]
+        if missing and not trained[-1]:
             return Finding(
                 "class-missing-from-fold",
-                "warning",
+                Level.WARNING,
                 f"{in_fold(fits[0])}, the test has {counted(len(missing), 'class', 'classes')} "
-                f"that no training row has ({a_few(missing)})",
-                "use StratifiedKFold, or merge classes that have fewer rows than there are folds",
+                "that no training row has"
+                + ("" if missing[0][1] == "#" else f" ({a_few(missing)})"),
+                "shuffle, and pass stratify=y"
+                if run.kind == "holdout"
+                else "use StratifiedKFold, or merge classes with fewer rows than there are folds",
                 run,
             )
     return None

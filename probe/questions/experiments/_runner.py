@@ -83,7 +83,7 @@ def _trial(module: ModuleType, function: str, stem: str) -> Dict[str, Any]:
     # Anything else is refused, or a forgotten `return` would read as "no".
     if not (isinstance(value, bool) or (isinstance(value, dict) and _is_ours(module))):
         raise TypeError(f"{function}() returned {type(value).__name__}, not True or False")
-    for activity in (*log.searches, *log.calls):
+    for activity in log.activities():
         activity.location = None  # It would be the line of whatever started probe.
     write_log(log, f"{stem}.{function}", portable=False)
     return {

@@ -1,14 +1,12 @@
-"""Where scikit-learn's releases differ. Each difference is detected by feature, not by version."""
+"""How scikit-learn's own loops hand out their fits, and what the fits return.
+
+Releases differ in this. Each difference is detected by feature, not by version.
+"""
 
 import functools
 import math
 from types import CodeType
 from typing import Any, Dict, NamedTuple, Optional, Tuple
-
-# scikit-learn carried its own copy of joblib until 0.21.
-JOBLIB_MODULES = ("joblib.parallel", "sklearn.externals.joblib.parallel")
-# The function that cuts rows out of an array became private in 0.22.
-ROW_CUTTERS = ("_safe_indexing", "safe_indexing")
 
 # The fit functions that score a whole path of candidates, and where the result shows its length.
 _PATH_PARTS = {
@@ -81,8 +79,10 @@ def batch_layout(caller: str, function: str, names: Dict[str, Any]) -> Layout:
 class Outcome(NamedTuple):
     score: Optional[float] = None
     metric: Optional[str] = None
-    failed: bool = False
+    failure: Optional[str] = None
     path_length: int = 1
+    resampled: Optional[str] = None
+    classes: str = ""
 
 
 def read_outcome(function: str, arguments: Dict[str, Any], result: Any) -> Outcome:
@@ -102,7 +102,9 @@ def read_outcome(function: str, arguments: Dict[str, Any], result: Any) -> Outco
         metric = None if metric == "score" else str(metric)
     # With several metrics, a scorer that fails leaves its traceback where the score belongs.
     number = math.nan if isinstance(score, str) else float(score)
-    return Outcome(number if math.isfinite(number) else None, metric, bool(failed))
+    if math.isfinite(number):
+        return Outcome(number, metric, "an error" if failed else None)
+    return Outcome(None, metric, "an error" if failed else "nan")
 
 
 def untrained_result(arguments: Dict[str, Any], test_rows: int) -> Dict[str, Any]:

@@ -1,0 +1,170 @@
+"""Checks that every fit is accounted for. Without that, no verdict may be `identical`."""
+
+from collections.abc import Hashable
+from dataclasses import dataclass, field
+from typing import Protocol
+
+import numpy as np
+
+from probe.analysis.evaluations import Attempt
+from probe.analysis.phrases import at, counted
+from probe.analysis.rivals import count_rivals, grouped
+from probe.analysis.rows import Part, RowIndex, are_among, plain
+from probe.capture.log import Call, Gap, Log, Step
+
+NO_FITS = "none of its fits was seen"
+
+
+@dataclass
+class Leftovers:
+    """What happened in a step besides its evaluations."""
+
+    fits: list[Step] = field(default_factory=list)  # Of models that nothing was seen to score.
+    batches: list[Attempt] = field(default_factory=list)  # Likewise.
+    splittings: list[Call] = field(default_factory=list)
+    gaps: list[Gap] = field(default_factory=list)
+
+    def take_over(self, inner: "Leftovers", *, with_fits: bool) -> None:
+        """The fits inside an ensemble are its parts. Those in other objects may be candidates."""
+        self.gaps += inner.gaps
+        if with_fits:
+            self.fits += inner.fits
+            self.splittings += inner.splittings
+
+
+class Judged(Protocol):
+    candidates: list[list[Attempt]]
+    problem: str | None
+    refit: Step | None
+
+
+def call_problem(call: Call, seen: int) -> str | None:
+    """`seen` is the number of its fits whose rows could be read."""
+    if call.problem:
+        return call.problem
+    if None in call.fits or call.expected not in (None, len(call.fits)):
+        return "some of its fits were never reported back"
+    if seen < len(call.fits):
+        return "its splitter gave an index that is out of range"
+    if call.kind == "foreign":
+        folds = [fit.candidate for fit in call.fits if fit]
+        if len({folds.count(candidate) for candidate in set(folds)}) > 1:
+            return "its fits could not be assigned to candidates"
+    return None
+
+
+def _unscored_rivals(batches: list[Attempt], index: RowIndex) -> str | None:
+    """Out-of-fold predictions that the program may have ranked by a score of its own."""
+    for place in grouped(batches, lambda attempt: (attempt.activity.place, attempt.table.target)):
+        if count_rivals(place) > 1:
+            folds = {tuple(index.key_of_set(e.test) for e in each.evaluations) for each in place}
+            if len(folds) > 1:
+                return (
+                    f"{place[0].activity.name}{at(place[0].activity)} gave candidates different "
+                    "folds, and no score of its predictions was seen"
+                )
+    return None
+
+
+def _covers(step: Step, attempts: list[Attempt], index: RowIndex) -> bool:
+    """Whether a fit got every row that these attempts trained on, as a refit does."""
+    if step.table is None or not attempts:
+        return False
+    if all(not a.is_by_hand and plain(a.table) is plain(step.table) for a in attempts):
+        return True
+    parts = {
+        (plain(e.train.table), id(e.train.rows)): e.train for a in attempts for e in a.evaluations
+    }
+    ids = index.ids(Part(step.table))
+    return all(are_among(index.sure_ids(part), ids).all() for part in parts.values())
+
+
+def _unscored_fit(fits: list[Step], attempts: list[Attempt], index: RowIndex) -> Step | None:
+    """A fit that is no refit, and repeats no fold, may be a candidate that was scored unseen."""
+    trained = {
+        (plain(e.train.table), id(e.train.rows)): e.train for a in attempts for e in a.evaluations
+    }
+    folds = {index.key_of_set(part) for part in trained.values()}
+    whole = {index.key_of_set(*attempt.parts) for attempt in attempts}
+    for step in fits:
+        known = step.table is not None and index.key_of_set(Part(step.table)) in folds | whole
+        if not known and not _covers(step, attempts, index):
+            return step
+    predicting = [step for step in fits if step.predicted]
+    for place in grouped(predicting, lambda step: step.place):
+        if _on_unlike_rows(place, index):
+            return place[0]
+    return None
+
+
+def _on_unlike_rows(fits: list[Step], index: RowIndex) -> bool:
+    """Whether different models were trained and asked to predict on different rows."""
+
+    def rows(step: Step) -> Hashable:
+        return tuple(
+            table and index.key_of_set(Part(table)) for table in (step.table, step.predicted)
+        )
+
+    models = grouped(fits, lambda step: (step.model_key, step.trial))
+    return len(models) > 1 and len({tuple(map(rows, each)) for each in models}) > 1
+
+
+def _search_problem(
+    contest: Judged, step: Step, attempts: list[Attempt], left: Leftovers, index: RowIndex
+) -> str | None:
+    if not contest.candidates:
+        fitted = (
+            f"{counted(len(left.fits), 'model')} were fitted in it, but no score of them was seen"
+        )
+        return None if step.closed_form else fitted if len(left.fits) > 1 else NO_FITS
+    if left.gaps:
+        return f"it may have fits that were not seen: {left.gaps[0].name}{at(left.gaps[0])}"
+    seen = sum(candidate[0].path_length for candidate in contest.candidates)
+    if step.reported_candidates > max(seen, count_rivals(attempts)):
+        reported = step.reported_candidates
+        return f"it reports {reported} candidates, and the fits of only {seen} were seen"
+    own = [attempt for candidate in contest.candidates for attempt in candidate]
+    if unseen := set(step.completed_trials or ()) - {attempt.activity.trial for attempt in own}:
+        trials = counted(len(unseen), "trial")
+        return f"no scored fit was seen in {trials}, such as number {min(unseen)}"
+    if step.settled is not None or seen < 2:
+        return None
+    unscored = [a for a in attempts if isinstance(a.activity, Call) and not a.activity.scored]
+    scored = [attempt for attempt in attempts if attempt not in unscored] or own
+    others = [fit for fit in left.fits if fit is not contest.refit or fit.predicted]
+    if others and (fit := _unscored_fit(others, scored, index)):
+        return f"no score was seen of the {fit.name} that it fitted on other rows{at(fit)}"
+    last = max(attempt.activity.started for attempt in scored)
+    for call in left.splittings:
+        if call.started > last and call.kind == "splitting" and not call.by_library:
+            return f"no fit was seen on the folds that it asked {call.name} for{at(call)}"
+    return _unscored_rivals(unscored, index)
+
+
+def account_for(
+    contest: Judged, step: Step, attempts: list[Attempt], left: Leftovers, index: RowIndex
+) -> None:
+    """Find the refit of a search, and say what stands in the way of a verdict, if anything."""
+    own = [attempt for candidate in contest.candidates for attempt in candidate]
+    last = max((attempt.activity.started for attempt in own), default=np.inf)
+    later = (fit for fit in reversed(left.fits) if fit.started > last)
+    contest.refit = contest.refit or next((f for f in later if _covers(f, own, index)), None)
+    contest.problem = (
+        step.problem or contest.problem or _search_problem(contest, step, attempts, left, index)
+    )
+
+
+def missed_anywhere(log: Log, outside: Leftovers, index: RowIndex) -> list[str]:
+    """Signs of fits that no run accounts for. The assertion does not pass over them."""
+    missed = [f"{gap.name}{at(gap)}" for gap in list(log.gaps)]
+    predicting = [step for step in outside.fits if step.predicted]
+    for place in grouped(
+        predicting, lambda step: (step.place, step.test, step.table and step.table.target)
+    ):
+        if _on_unlike_rows(place, index):
+            missed.append(
+                f"models that were fitted on different rows{at(place[0])}, and whose predictions "
+                "no metric of scikit-learn's scored"
+            )
+    missed += filter(None, [_unscored_rivals(outside.batches, index)])
+    return list(dict.fromkeys(missed))

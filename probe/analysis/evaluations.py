@@ -1,0 +1,224 @@
+"""Reads evaluations out of a log: a fitted model, its training rows, and its test rows."""
+
+from collections import defaultdict
+from collections.abc import Hashable, Iterator
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from probe.analysis.rows import Part, RowIndex, ancestors, are_among
+from probe.analysis.splits import normalised
+from probe.capture.log import (
+    Activity,
+    Call,
+    FitEntry,
+    FitPosition,
+    Log,
+    Params,
+    Rows,
+    Scoring,
+    Splitter,
+    Step,
+    Table,
+)
+
+
+@dataclass(slots=True, eq=False)
+class Evaluation:
+    train: Part
+    test: Part
+    score: float | None = None
+    failure: str | None = None
+    resampled: str | None = None
+    size_step: int = 0  # Which training size of a learning curve.
+    position: FitPosition | None = None  # In one of scikit-learn's own loops.
+    model: Step | None = None  # Anywhere else.
+
+
+@dataclass(eq=False)
+class Attempt:
+    """One candidate's turn: all its folds in one batch, or one evaluation by hand."""
+
+    activity: Call | Scoring
+    model: Activity  # What describes the model: the batch, or the step that fitted it.
+    evaluations: list[Evaluation]
+    settings: Hashable
+    columns: Hashable
+    point: Params = field(default_factory=dict)  # What a search set on the model.
+    path_length: int = 1
+    splitting: Call | None = None  # The `split()` or `train_test_split` behind its test rows.
+    fold: int = 0  # Its place in that splitting.
+    follows_splitting: bool = False  # Its training rows are that split's too.
+    on_training_rows: bool = False
+    inner_number: int = 0  # Where searches are the rivals: which candidate of its search.
+
+    @property
+    def rival(self) -> Hashable:
+        """Equal for the same candidate: the same settings, and the same columns."""
+        return self.settings, self.columns
+
+    @property
+    def is_by_hand(self) -> bool:
+        return isinstance(self.activity, Scoring)
+
+    @property
+    def splitter(self) -> Splitter:
+        call = self.activity if isinstance(self.activity, Call) else self.splitting
+        return call.splitter if call else _BY_HAND
+
+    @property
+    def table(self) -> Table:
+        """The data that it was given, or by hand, that it was trained on."""
+        return self.model.table or Table()
+
+    @property
+    def parts(self) -> list[Part]:
+        """All the rows that it had to do with."""
+        if self.is_by_hand:
+            return [self.evaluations[0].train, self.evaluations[0].test]
+        return [Part(self.table)]
+
+
+_BY_HAND = Splitter(text="rows chosen by the program")
+
+
+def batch_attempts(call: Call) -> list[Attempt]:
+    """One for each candidate. A fit with an index out of range is left out."""
+    table, keys = call.table or Table(), call.candidate_keys
+    attempts = [
+        Attempt(call, call, [], keys[n] if n < len(keys) else call.id, table.features, point)
+        for n, point in enumerate(call.params)
+    ]
+    parts: dict[Rows, Part | None] = {}
+    placed = sorted(
+        ((fit, position) for position, fit in enumerate(call.fits) if fit),
+        key=lambda each: (each[0].step, each[0].fold),
+    )
+    for fit, position in placed:
+        for side in (fit.train, fit.test):
+            if side not in parts:
+                rows = normalised(side, table.rows)
+                parts[side] = None if rows is None else Part(table, rows)
+        train, test, attempt = parts[fit.train], parts[fit.test], attempts[fit.candidate]
+        if train is not None and test is not None:
+            outcome = fit.score, fit.failure, fit.resampled, fit.step, (call.id, position)
+            attempt.evaluations.append(Evaluation(train, test, *outcome))
+            attempt.path_length = max(1, fit.path_length)
+    return attempts
+
+
+def _first_cut(table: Table) -> tuple[int, Rows | None]:
+    """The size of the table that this one was cut from, and the rows. Samplers are looked past."""
+    for each in ancestors(table):
+        if each.origins and not each.invented:
+            return each.origins[0][0].rows, each.origins[0][1]
+    return 0, None
+
+
+class HandEvaluations:
+    """Pairs each scoring outside scikit-learn's loops with the fit that it scores."""
+
+    def __init__(self, log: Log, steps: dict[str, Step], index: RowIndex) -> None:
+        self._steps, self._index = steps, index
+        self._splits: dict[tuple[int, Rows | None], list[tuple[Call, FitEntry]]] = defaultdict(list)
+        for call in list(log.calls):
+            if call.kind in ("holdout", "splitting") and call.table:
+                for fit in filter(None, list(call.fits)):
+                    self._splits[call.table.rows, fit.test].append((call, fit))
+        self._scorings: dict[str, list[Scoring]] = defaultdict(list)
+        for scoring in list(log.scorings):
+            self._scorings[scoring.fitted].append(scoring)
+
+    def _trained_on(self, step: Step) -> Part:
+        """With `partial_fit`, all the rows of the model's life so far."""
+        tables, seen = [], set()
+        earlier: Step | None = step
+        while earlier is not None and earlier.id not in seen:
+            seen.add(earlier.id)
+            tables += [earlier.table] if earlier.table else []
+            earlier = self._steps.get(earlier.continues or "")
+        parts = [Part(table) for table in dict.fromkeys(reversed(tables))]
+        if len({next(ancestors(part.table)) for part in parts}) == 1:
+            return parts[-1]
+        union = self._index.union(parts)
+        whole = self._index.common_table(parts, [])
+        return Part(union) if whole is None else Part(whole, self._index.find(Part(union), whole))
+
+    def _without_invented_rows(self, train: Part, test: Part) -> Part:
+        """A sampler that only saw training rows is part of the model, as it is in a pipeline."""
+        if train.rows is not None or not any(table.invented for table in ancestors(train.table)):
+            return train
+        invented = self._index.are_invented(self._index.ids(train))
+        if not invented.any() or self._index.are_invented(self._index.ids(test)).any():
+            return train
+        return Part(train.table, np.flatnonzero(~invented))
+
+    def _attempt(self, step: Step, scoring: Scoring, test: Part) -> Attempt:
+        whole = self._trained_on(step)
+        train = self._without_invented_rows(whole, test)
+        evaluation = Evaluation(
+            train, test, scoring.score, scoring.failure, step.resampled, model=step
+        )
+        attempt = Attempt(scoring, step, [evaluation], step.model_key, whole.table.features)
+        options = self._splits.get(_first_cut(test.table), ())
+        earlier = [each for each in options if each[0].started <= scoring.started]
+        if earlier:
+            trained = _first_cut(train.table)[1]
+            attempt.splitting, fit = max(
+                earlier, key=lambda e: (e[1].train is trained, e[0].started)
+            )
+            attempt.fold = fit.fold
+            attempt.follows_splitting = fit.train is trained and len(trained) == train.size
+        return attempt
+
+    def _overlap(self, attempt: Attempt) -> float:
+        """The share of its test rows that the model was trained on."""
+        if attempt.follows_splitting:
+            return 0.0
+        train, test = attempt.parts
+        tested = self._index.sure_ids(test)
+        if not len(tested):
+            return float(next(ancestors(train.table)) is next(ancestors(test.table)))
+        return float(are_among(tested, self._index.sure_ids(train)).mean())
+
+    def _of_one_model(self, step: Step) -> list[Attempt]:
+        by_rows: dict[object, Attempt] = {}
+        for scoring in self._scorings[step.id]:
+            if scoring.table is None:
+                continue
+            test = Part(scoring.table)
+            key = self._index.key_of_set(test) if len(self._scorings[step.id]) > 1 else None
+            known = by_rows.get(key)
+            # Several metrics of one prediction are one evaluation. The first number stands for it.
+            if known is None or (known.evaluations[0].score is None and scoring.score is not None):
+                by_rows[key] = self._attempt(step, scoring, test)
+        attempts = list(by_rows.values())
+        shares = {attempt: self._overlap(attempt) for attempt in attempts}
+        # Beside an honest score, a score on training rows or on all rows is only a diagnostic.
+        # A split's own test part is always meant as a test, whatever the model was trained on.
+        tests = [each for each in attempts if not shares[each] or each.splitting]
+        others = tests or [each for each in attempts if shares[each] < 1]
+        if not others and attempts:
+            attempts[0].on_training_rows = True
+        return others or attempts[:1]
+
+    def attempts(self) -> Iterator[Attempt]:
+        for step_id in list(self._scorings):
+            step = self._steps.get(step_id)
+            if step is not None and step.table is not None:
+                yield from self._of_one_model(step)
+
+    def is_scored(self, step: Step) -> bool:
+        return step.id in self._scorings
+
+    def watched(self, step: Step) -> Attempt | None:
+        """Inside a search, a booster's score on its `eval_set` may be what the search ranks by."""
+        if step.table is None or step.problem:
+            return None
+        names = ("location", "place", "parent", "within", "trial", "test", "concurrent", "started")
+        for table in reversed(step.watched):
+            scoring = Scoring(fitted=step.id, table=table, **{n: getattr(step, n) for n in names})
+            attempt = self._attempt(step, scoring, Part(table))
+            if not self._overlap(attempt):
+                return attempt
+        return None

@@ -1,0 +1,119 @@
+"""The part of a table that is remembered, so that its rows can be recognised later."""
+
+from typing import Any, List, Optional
+
+import numpy as np
+
+from ..log import Array
+from .containers import Cells
+from .keys import array_keys, hashed, spread_rows, text_key
+
+# A table up to this size is kept whole, in 4 MB and about 2 ms. Of a larger one, a few columns are.
+_CELL_BUDGET = 1 << 20
+_COST_OF_TEXT = 16  # Reading a cell of text takes about as long as reading this many numbers.
+_SAMPLE_ROWS = 256
+_BITS_OF_A_VARIED_COLUMN = 24  # All that a `float32` can hold.
+WHOLE_ROW = -1  # In place of a column's number: the key of all columns together.
+
+
+class Sketch:
+    def __init__(self, cells: Cells, columns: Array, keys: Array) -> None:
+        self.rows, self.width = cells.rows, cells.width
+        self.columns: List[int] = columns.tolist()  # Where the kept columns stand in the table.
+        self.keys = keys  # Laid out as kept columns by rows.
+        self.whole = len(columns) == cells.width and WHOLE_ROW not in self.columns
+        self.names: Optional[List[int]] = None
+        if cells.names is not None:
+            names = list(cells.names)
+            self.names = [text_key(str(names[at])) if at >= 0 else 0 for at in self.columns]
+        self.index = _index_keys(cells.index())
+        self._ordered: Optional[Array] = None
+
+    @property
+    def ordered(self) -> Array:
+        """All its keys, sorted, for asking quickly whether a value occurs anywhere."""
+        if self._ordered is None:
+            ordered = np.sort(self.keys, axis=None)
+            if self.keys.size > _CELL_BUDGET // 4:  # Too large to keep twice.
+                return ordered
+            self._ordered = ordered
+        return self._ordered
+
+    def equals(self, other: "Sketch") -> bool:
+        same_layout = self.width == other.width and self.columns == other.columns
+        return same_layout and np.array_equal(self.keys, other.keys)
+
+
+def _index_keys(index: Any) -> Optional[Array]:
+    """None for rows that are just numbered from 0, since those labels say nothing."""
+    if index is None or index.nlevels > 1:
+        return None
+    if type(index).__name__ == "RangeIndex" and index[0] == 0 and index[-1] == len(index) - 1:
+        return None
+    if str(index.dtype).startswith(("datetime", "period")):
+        return hashed(index.asi8.view(np.uint64))
+    values = np.asarray(index)
+    return values.astype(np.int64) if values.dtype.kind in "iu" else array_keys(values)
+
+
+def _bits_of_variety(sample: Array) -> Array:
+    """For each column, how many bits a value tells about its row."""
+    ordered = np.sort(sample, axis=1)
+    distinct = (ordered[:, 1:] != ordered[:, :-1]).sum(axis=1) + 1
+    varied = distinct >= 0.98 * sample.shape[1]
+    return np.where(varied, _BITS_OF_A_VARIED_COLUMN, np.log2(distinct))
+
+
+def _columns_holding(cells: Cells, usable: Array, wanted: Array) -> List[int]:
+    """The first columns in which one of the `wanted` keys occurs."""
+    found: List[int] = []
+    for place in np.flatnonzero(cells.are_numbers(usable))[:256]:
+        keys = cells.keys(usable[place : place + 1])[0]
+        if any((keys == key).any() for key in wanted):
+            found.append(place)
+        if len(found) == len(wanted):
+            break
+    return found
+
+
+def _choose(cells: Cells, usable: Array, costs: Array) -> "tuple[List[int], bool]":
+    """The most varied columns that the budget allows, and whether they tell all rows apart."""
+    # Numbers come first: if some are varied, no text has to be read at all.
+    by_cost = np.argsort(costs, kind="mergesort")[:256]
+    rows, bits = spread_rows(cells.rows, _SAMPLE_ROWS), np.zeros(0)
+    # With this many bits, a chance tie between any two rows is unlikely.
+    needed = min(2 * np.log2(cells.rows) + 6, 2 * _BITS_OF_A_VARIED_COLUMN)
+    affordable = max(2, _CELL_BUDGET // (cells.rows * int(costs.min())))
+    for start in range(0, len(by_cost), 16):
+        batch = by_cost[start : start + 16]
+        order = np.argsort(batch)
+        found = np.empty(len(batch))
+        found[order] = _bits_of_variety(cells.keys(usable[batch[order]], rows))
+        bits = np.append(bits, found)
+        if np.count_nonzero(bits == _BITS_OF_A_VARIED_COLUMN) >= affordable:
+            break
+    best = np.argsort(-bits, kind="mergesort")
+    enough = int(np.searchsorted(np.cumsum(bits[best]), needed)) + 1
+    # Up to eight columns cost less than a key of the whole row, which reads them all.
+    telling = enough <= min(len(best), max(affordable, 8 if cells.rows <= 1 << 18 else 2))
+    count = max(affordable, enough) if telling else max(1, affordable - 1)
+    return by_cost[best[:count]].tolist(), telling
+
+
+def sketch_of(cells: Cells, wanted: Optional[Array] = None) -> Sketch:
+    """`wanted` are keys from another table. Columns that hold them are kept, whatever the cost."""
+    usable = cells.usable_columns()
+    if not cells.sparse and cells.rows * len(usable) * _COST_OF_TEXT <= _CELL_BUDGET:
+        return Sketch(cells, usable, cells.keys(usable))
+    costs = np.where(cells.are_numbers(usable), 1, _COST_OF_TEXT)
+    if len(usable) == 1 or cells.rows * int(costs.sum()) <= _CELL_BUDGET:
+        chosen, telling = list(range(len(usable))), True
+    else:
+        chosen, telling = _choose(cells, usable, costs)
+        if wanted is not None:
+            chosen += _columns_holding(cells, usable, wanted)
+    columns = usable[sorted(set(chosen))]
+    keys = cells.keys(columns)
+    if cells.sparse or not telling:
+        columns, keys = np.append(columns, WHOLE_ROW), np.vstack([keys, cells.row_keys()])
+    return Sketch(cells, columns, keys)

@@ -1,0 +1,172 @@
+"""Attaches targets, groups and times to a table, as numbers that give no value away."""
+
+import contextlib
+import hashlib
+from typing import Any, List, NamedTuple, Optional, Tuple
+
+import numpy as np
+
+from ..content.containers import count_rows, library_of, read
+from ..content.keys import count_distinct, hashed, joint_keys, scrambled, spread_rows
+from ..content.sketches import Sketch
+from ..log import Array, Table
+from ..pool import Pool
+from ..settings import shorten, tag
+from .copies import find_copies
+from .known import Known
+
+_MOST_TARGETS = 8  # Remembered for each source. A permutation test makes hundreds.
+_MOST_CLASSES = 10000
+_FEWEST_CELLS_DIGESTED = 8  # The digest of a smaller table could be found by trying values.
+
+
+class Labels(NamedTuple):
+    """What a call was given beside its features."""
+
+    y: Any = None
+    groups: Any = None
+    # "named" for a classifier's classes. "unnamed" where the model only behaves like a classifier.
+    classes: str = ""
+
+
+def ranks(values: Any) -> Array:
+    """Each value's place among the distinct values: order and equality, and nothing else."""
+    if hasattr(values, "factorize"):  # pandas also ranks time zones, categories and gaps.
+        return np.asarray(values.factorize(sort=True)[0])
+    if library_of(values) == "polars":
+        return np.asarray(values.rank("dense").fill_null(0).to_numpy(), np.int64) - 1
+    array = np.asarray(values).ravel()
+    return np.where(array != array, -1, np.unique(array, return_inverse=True)[1])  # NaN and NaT.
+
+
+def _target_keys(y: Any) -> Array:
+    cells = read(y)
+    return cells.keys(np.arange(1))[0] if cells.width == 1 else cells.row_keys()
+
+
+def _is_same_target(ours: Array, theirs: Array) -> bool:
+    """Classes may have been encoded on the way, so for them only the grouping of rows counts."""
+    if np.array_equal(ours, theirs):
+        return True
+    sample = spread_rows(len(ours), 4096)
+    ours, theirs = ours[sample], theirs[sample]
+    classes, together = count_distinct(ours), count_distinct(joint_keys(np.array([ours, theirs])))
+    return 2 * classes <= len(ours) and classes == count_distinct(theirs) == together
+
+
+def _target_of(known: Known, keys: Array) -> str:
+    """Names the target: the same name wherever the rows of one source get the same values."""
+    source = known.source
+    rows: Any = slice(None) if known.in_source is None else known.in_source.array
+    if known.table.unsure is not None or (known.in_source is not None and rows.min() < 0):
+        usable = known.source_rows >= 0
+        if known.table.unsure is not None:
+            usable[known.table.unsure.array] = False
+        rows, keys = known.source_rows[usable], keys[usable]
+    for name, values, given in source.targets:
+        shared = given[rows]
+        earlier = values[rows]
+        if shared.all():
+            if _is_same_target(keys, earlier):
+                return str(name)
+        elif _is_same_target(keys[shared], earlier[shared]):
+            if np.array_equal(keys[shared], earlier[shared]):
+                values[rows], given[rows] = keys, True
+            return str(name)
+    values, given = np.zeros(source.rows, np.uint32), np.zeros(source.rows, bool)
+    values[rows], given[rows] = keys, True
+    source.targets_seen += 1
+    name = f"{source.id}/{source.targets_seen}"
+    source.targets = [(name, values, given), *source.targets[: _MOST_TARGETS - 1]]
+    return name
+
+
+def _classes(y: Any, keys: Array, named: bool) -> Optional[Tuple[Array, List[str]]]:
+    distinct = np.unique(keys)
+    values = np.asarray(y).reshape(len(keys), -1)
+    if len(distinct) > _MOST_CLASSES or values.shape[1] > 1:
+        return None
+    codes = distinct.searchsorted(keys)
+    examples = np.empty(len(distinct), np.int64)
+    examples[codes] = np.arange(len(codes))
+    labels = values[examples, 0]
+    if labels.dtype.kind == "f" and (labels != np.floor(labels)).any():
+        return None  # A classifier refuses these: they are measurements.
+    order = np.argsort(labels)
+    if labels.dtype.kind == "f":
+        labels = labels.astype(np.int64)  # So that 1.0 and 1 are one class.
+    names = [shorten(str(label)) if named else f"#{tag(str(label))}" for label in labels[order]]
+    return np.argsort(order)[codes], names
+
+
+def _add_times(table: Table, data: Any, pool: Pool, in_time_order: bool) -> None:
+    """A datetime index is the time axis. A date column is a guess, made only for a time split."""
+    if library_of(data) != "pandas" or not hasattr(data, "iloc"):
+        return
+    is_dated = ("datetime", "period", "timestamp")
+    levels = [data.index] if data.index.nlevels == 1 else data.index.levels
+    for place, level in enumerate(levels):
+        if str(level.dtype).startswith(is_dated):
+            table.times = pool.share(ranks(data.index.get_level_values(place))).array
+            table.time_source = "index"
+            return
+    if in_time_order and data.ndim == 2:
+        dated = [at for at, kind in enumerate(data.dtypes) if str(kind).startswith(is_dated)]
+        columns = [(ranks(data.iloc[:, at]), at) for at in dated]
+        # If any date column is sorted, that is the time axis and all is well.
+        if columns and all((np.diff(times[times >= 0]) < 0).any() for times, _ in columns):
+            times, at = min(columns, key=lambda each: int((np.diff(each[0]) < 0).sum()))
+            table.times, table.time_source = pool.share(times).array, "column"
+            table.time_column = shorten(str(data.columns[at]))
+
+
+def _add_digests(table: Table, sketch: Sketch) -> None:
+    """They let `probe diff` say that two recordings were made on different data."""
+    if sketch.keys.size >= _FEWEST_CELLS_DIGESTED:
+        joint = joint_keys(sketch.keys)
+        table.digest = "2:" + hashlib.sha256(hashed(joint).astype("<u4").data).hexdigest()[:16]
+        total = str(int(scrambled(joint).sum())).encode()
+        table.unordered_digest = "2:" + hashlib.sha256(total).hexdigest()[:16]
+
+
+def describe_whole(known: Known, data: Any, pool: Pool) -> None:
+    """What is needed of a table that gets split, worked out once."""
+    if known.is_described or known.sketch is None:
+        return
+    known.is_described = True
+    _add_digests(known.table, known.sketch)
+    with contextlib.suppress(Exception):
+        copies = find_copies(data, known.sketch)
+        known.table.copies = None if copies is None else pool.share(copies).array
+    with contextlib.suppress(Exception):
+        _add_times(known.table, data, pool, in_time_order=False)
+
+
+def labelled(
+    known: Known, data: Any, labels: Labels, pool: Pool, in_time_order: bool, names_target: bool
+) -> Table:
+    """The table of `known`, with its labels. Those that cannot be read are left out."""
+    plain, keys = known.table, None
+    table = Table(**{**vars(plain), "origins": ((plain, None),), "unsure": None, "invented": False})
+    with contextlib.suppress(Exception):
+        if labels.y is not None and count_rows(labels.y) == plain.rows:
+            keys = _target_keys(labels.y)
+            table.target = _target_of(known, keys) if names_target else None
+            if names_target and known.is_described:
+                table.target_tag = tag((len(keys), int(keys.sum(dtype=np.uint64))))
+            classes = labels.classes and _classes(labels.y, keys, labels.classes == "named")
+            if classes:
+                table.targets, table.class_names = pool.share(classes[0]).array, classes[1]
+    if plain.copies is not None and keys is not None:  # With another outcome, a row is no copy.
+        pairs = joint_keys(np.array([plain.copies, keys], np.uint32))
+        table.copies = pool.share(np.unique(pairs, return_inverse=True)[1]).array
+    with contextlib.suppress(Exception):
+        if labels.groups is not None and count_rows(labels.groups) == plain.rows:
+            table.groups = pool.share(ranks(labels.groups)).array
+    if in_time_order and plain.times is None:
+        with contextlib.suppress(Exception):
+            _add_times(table, data, pool, in_time_order=True)
+    arrays = map(id, (table.targets, table.groups, table.times, table.copies))
+    return known.labelled.setdefault(
+        (table.target, str(table.class_names), table.digest, *arrays), table
+    )

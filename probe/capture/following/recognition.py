@@ -1,0 +1,111 @@
+"""Chooses, among the remembered tables, the ones that best explain a new one."""
+
+import collections
+from typing import Deque, Iterable, Iterator, List, Optional, Sequence, Tuple
+
+import numpy as np
+
+from ..content import matching
+from ..content.matching import Match
+from ..content.sketches import Sketch
+from ..log import Array, Rows
+from .known import Known
+
+Explanation = Tuple[Known, Match]
+_HINTS_TRIED = 12  # Covers the usual five or ten folds. Beyond that, content finds the rows.
+
+
+class Hints:
+    """The row numbers that splitters yielded lately. Each is only a guess, until content agrees."""
+
+    def __init__(self) -> None:
+        self._recent: Deque[Tuple[int, Rows]] = collections.deque(maxlen=64)
+
+    def add(self, table_rows: int, rows: Rows) -> None:
+        self._recent.appendleft((table_rows, rows))
+
+    def fitting(self, table_rows: int, length: int) -> List[Rows]:
+        sized = (rows for n, rows in list(self._recent) if (n, len(rows)) == (table_rows, length))
+        return list(dict.fromkeys(sized))[:_HINTS_TRIED]
+
+
+def _guesses(new: Sketch, old: Sketch, hints: Hints) -> Iterator[Tuple[Optional[Array], bool]]:
+    """Positions at which `new` may stand in `old`, and whether row labels say so."""
+    for rows in hints.fitting(old.rows, new.rows):
+        yield rows.array, False
+    by_index = matching.positions_by_index(new, old) if new.rows <= old.rows else None
+    if by_index is not None:
+        yield by_index, new.index is not None
+    if new.rows == old.rows:
+        yield None, False
+
+
+def _worth(new: Sketch, explanation: Explanation) -> Tuple[int, ...]:
+    old, match = explanation
+    same_width = old.table.columns == new.width
+    return match.found, not match.rescaled, len(match.pairs), same_width, match.unsure is None
+
+
+def is_settled(new: Sketch, explanation: Explanation) -> bool:
+    """Whether no other table could explain the rows and the columns better."""
+    old, match = explanation
+    if not match.complete or match.found < new.rows or match.unsure is not None:
+        return False
+    # Some columns of a step's output may as well have been taken from its input.
+    return old.table.columns == new.width or (new.whole and not old.table.made_by)
+
+
+def _explanations(new: Sketch, tables: Sequence[Known], hints: Hints) -> Iterator[Explanation]:
+    """The cheap and exact ways first, since the search ends with the first that settles it."""
+    sketches = [(old, old.sketch) for old in tables if old.sketch is not None]
+    guesses, explained = [], set()
+    for old, sketch in sketches:
+        for positions, by_index in _guesses(new, sketch, hints):
+            guesses.append((old, sketch, positions))
+            match = matching.at_positions(new, sketch, positions, by_index)
+            if match:
+                explained.add(old)
+                yield old, match
+                break
+    if not explained:
+        for old, sketch, positions in guesses:
+            match = matching.rescaled_at(new, sketch, positions)
+            if match:
+                explained.add(old)
+                yield old, match
+                break
+    # Largest first: a part of a table may hold one of two equal rows, and hide the other.
+    for old, sketch in sorted(sketches, key=lambda each: -each[1].rows):
+        if old not in explained and not (explained and sketch.rows < new.rows):
+            match = matching.by_content(new, sketch)
+            if match:
+                yield old, match
+
+
+def best_of(new: Sketch, explanations: Iterable[Explanation]) -> List[Explanation]:
+    """The best one, and if that leaves rows over, others that account for them."""
+    found = []
+    for explanation in explanations:
+        if is_settled(new, explanation):
+            return [explanation]
+        found.append(explanation)
+    found.sort(key=lambda each: _worth(new, each), reverse=True)  # Ties stay newest first.
+    if not found or found[0][1].found == new.rows:
+        return found[:1]
+    chosen, missing = [], np.ones(new.rows, dtype=bool)
+    for old, match in found:
+        assert match.positions is not None
+        adds = missing & (match.positions >= 0)
+        if adds.any():
+            missing &= ~adds
+            positions = np.where(adds, match.positions, -1)
+            chosen.append((old, match._replace(positions=positions, found=int(adds.sum()))))
+    return chosen
+
+
+def explain(new: Sketch, tables: Sequence[Known], hints: Hints) -> List[Explanation]:
+    return best_of(new, _explanations(new, tables, hints))
+
+
+def is_better(new: Sketch, ours: List[Explanation], theirs: List[Explanation]) -> bool:
+    return bool(ours) and (not theirs or _worth(new, ours[0]) > _worth(new, theirs[0]))

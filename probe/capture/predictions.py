@@ -1,0 +1,150 @@
+"""Links a metric to the predictions that it scores, and so to the model and the test rows."""
+
+import collections
+from typing import Any, Deque, Dict, List, Optional
+
+import numpy as np
+
+from .content.containers import count_rows, read
+from .content.keys import Unreadable, count_distinct, spread_rows
+from .following.known import Known
+from .log import Array, Call, Step, Table
+
+# A server predicts without end, so only the latest predictions are kept.
+_MOST_PREDICTIONS = 10000
+_MOST_BYTES = 16 << 20
+_RECENT = 32  # A metric scores one of the last few predictions, or else pools many.
+_MOST_COLUMNS = 32
+_ROWS_COMPARED = 4096
+
+
+class Prediction:
+    """The output of one `predict`. Tiny inputs are copied and looked at only if they get scored."""
+
+    __slots__ = (
+        "address",
+        "call",
+        "data",
+        "keys",
+        "known",
+        "life",
+        "name",
+        "output",
+        "rows",
+        "scored",
+        "site",
+        "table",
+    )
+
+    def __init__(self, life: Optional[Step], name: str, rows: int, site: Any) -> None:
+        self.life, self.name, self.rows, self.site = life, name, rows, site
+        self.known: Optional[Known] = None
+        self.table: Optional[Table] = None
+        self.call: Optional[Call] = None  # Set for the result of `cross_val_predict`.
+        self.data: Any = None
+        self.output: Any = None
+        self.keys: Optional[Array] = None
+        self.address = 0  # The id of the array that was returned.
+        self.scored = False
+
+    def output_keys(self) -> Array:
+        if self.keys is None:
+            self.keys, self.output = keys_of(self.output), None
+        return self.keys
+
+
+def keys_of(values: Any) -> Array:
+    """Laid out as columns by rows. A list of one-row predictions counts as one column."""
+    try:
+        cells = read(values)
+        return cells.keys(np.arange(min(cells.width, _MOST_COLUMNS)))
+    except Unreadable:
+        return np.zeros((0, count_rows(values) or 0), np.uint32)
+
+
+def _is_function_of(given: Array, column: Array) -> bool:
+    """Whether `given` came from `column` by a threshold, rounding, a scale or other labels."""
+    pairs = np.unique(column.astype(np.uint64) << np.uint64(32) | given)
+    distinct = count_distinct(column)
+    if count_distinct(given) < 2 or len(pairs) > 1.01 * distinct:
+        return False
+    if 4 * distinct <= len(column):
+        return True  # Few values, each always turned into the same one.
+    rise = np.diff(given.view(np.float32)[np.argsort(column.view(np.float32))])
+    return len(column) >= 8 and max((rise >= 0).mean(), (rise <= 0).mean()) >= 0.99
+
+
+def _derives_from(given: Array, output: Array) -> bool:
+    rows = spread_rows(given.shape[1], _ROWS_COMPARED)
+    columns = list(output[:, rows])
+    if len(columns) > 2:
+        columns.append(output[:, rows].view(np.float32).argmax(axis=0).astype(np.uint32))
+    return any(_is_function_of(given[0, rows], column) for column in columns)
+
+
+def _holds(output: Array, column: Array) -> bool:
+    return bool((output == column).all(axis=1).any())
+
+
+class Predictions:
+    def __init__(self) -> None:
+        self._latest: Deque[Prediction] = collections.deque(maxlen=_MOST_PREDICTIONS)
+        self._large: Deque[Prediction] = collections.deque()
+        self._bytes = 0
+
+    def add_tiny(self, prediction: Prediction) -> None:
+        self._latest.appendleft(prediction)
+
+    def add(self, prediction: Prediction) -> None:
+        self._latest.appendleft(prediction)
+        self._large.appendleft(prediction)
+        self._bytes += prediction.output_keys().nbytes
+        if len(self._large) > _RECENT // 4:
+            self._large[_RECENT // 4].known = None  # It holds a sketch. The table will do.
+        while len(self._large) > 2 and (
+            self._bytes > _MOST_BYTES or len(self._large) > _MOST_PREDICTIONS
+        ):
+            oldest = self._large.pop()
+            self._bytes -= oldest.output_keys().nbytes
+            oldest.keys, oldest.table, oldest.rows = np.zeros((0, 0), np.uint32), None, 0
+
+    def scored_by(self, values: Any, thread: int, exactly: bool = False) -> List[Prediction]:
+        """The prediction that `values` is, or the several that it was put together from."""
+        rows, latest = count_rows(values), list(self._latest)
+        if not rows or not latest:
+            return []
+        sized = [each for each in latest[: 8 * _RECENT] if each.rows == rows][:_RECENT]
+        given = keys_of(values)
+        if not len(given):
+            return []
+        # Good models often predict the same labels. Then it is this thread's, and not yet scored.
+        equal = [each for each in sized if _holds(each.output_keys(), given[-1])]
+        if equal:
+            return [
+                min(equal, key=lambda p: (p.address != id(values), p.site[0] != thread, p.scored))
+            ]
+        if exactly:
+            return []
+        pooled = self._pooled([each for each in latest if each.rows < rows], given[-1])
+        derived = (each for each in sized if _derives_from(given, each.output_keys()))
+        return pooled or [each for each in [next(derived, None)] if each]
+
+    def _pooled(self, shorter: List[Prediction], given: Array) -> List[Prediction]:
+        """Out-of-fold predictions: those of one line and one kind of model, in any order."""
+        by_site: Dict[Any, List[Prediction]] = collections.defaultdict(list)
+        totals: Dict[Any, int] = collections.defaultdict(int)
+        wanted = np.sort(given)
+        for each in shorter:
+            for key in ((each.site[1:], each.life and each.life.model_key), each.site[1:]):
+                if each.rows and totals[key] < len(given):
+                    by_site[key].append(each)
+                    totals[key] += each.rows
+        for key, parts in by_site.items():
+            outputs = [each.output_keys() for each in parts] if totals[key] == len(given) else []
+            if len({len(output) for output in outputs}) == 1:
+                together = np.concatenate(outputs[::-1], axis=1)
+                if _holds(np.sort(together, axis=1), wanted) or _derives_from(
+                    given[None], together
+                ):
+                    return parts[::-1]
+        return []

@@ -1,0 +1,96 @@
+"""Builds records from JSON by their annotations, so that a format is declared only once."""
+
+import functools
+import typing
+from collections.abc import Callable
+from typing import Any, Union
+
+from probe.capture.log import Array, Entry, Rows, Table
+
+Reader = Callable[[Any], Any]
+
+
+def require(condition: object, what: str) -> None:
+    if not condition:
+        raise ValueError(what)
+
+
+def _typed(kinds: Any, value: Any) -> Any:
+    require(type(value) in kinds, "a field has the wrong type")
+    return value
+
+
+def _item(listed: list[Any], place: Any) -> Any:
+    require(type(place) is int and 0 <= place < len(listed), "an array or a table is missing")
+    return listed[place]
+
+
+class Decoder:
+    def __init__(self, arrays: list[Array]) -> None:
+        self._arrays = arrays
+        self.tables: list[Table] = []
+        self.reader = functools.cache(self._make_reader)
+        self._rows_at = functools.cache(self._make_rows)  # Equal rows stay one object.
+
+    def add_tables(self, listed: Any) -> None:
+        """A table can only name those before it, so there can be no circle."""
+        read = self._entry_reader(Table)
+        for fields in _typed((list,), listed):
+            self.tables.append(read(fields))
+
+    def _make_rows(self, place: int, stretches: bool) -> Rows:
+        stored = _item(self._arrays, place)
+        if stretches:
+            paired = len(stored) and len(stored) % 2 == 0
+            require(paired and (stored[1::2] > stored[::2]).all(), "a stretch of rows is empty")
+        return Rows(stored, stretches)
+
+    def _rows(self, value: Any) -> Rows:
+        stretches = type(value) is list and len(value) == 1
+        return self._rows_at(_typed((int,), value[0] if stretches else value), stretches)
+
+    def _make_reader(self, kind: Any) -> Reader:
+        origin, parts = typing.get_origin(kind), typing.get_args(kind)
+        if kind is Array or kind is Table:
+            return functools.partial(_item, self._arrays if kind is Array else self.tables)
+        if kind is Rows:
+            return self._rows
+        if isinstance(kind, type) and issubclass(kind, tuple):
+            row = self._row_reader(list(typing.get_type_hints(kind).values()))
+            return lambda value: kind(*row(value))
+        if origin is list or (origin is tuple and parts[-1] is Ellipsis):
+            item = self.reader(parts[0])
+            return lambda value: origin(map(item, _typed((list,), value)))
+        if origin is tuple:
+            return self._row_reader(parts)
+        if origin is dict:
+            item = self.reader(parts[1])
+            return lambda value: {key: item(each) for key, each in _typed((dict,), value).items()}
+        if origin in (Union, type(int | None)) and len(parts) == 2:
+            present = self.reader(parts[0])
+            return lambda value: None if value is None else present(value)
+        if isinstance(kind, type) and issubclass(kind, Entry):
+            return self._entry_reader(kind)
+        return functools.partial(_typed, parts or (kind,))
+
+    def _row_reader(self, kinds: Any) -> Reader:
+        readers = [self.reader(kind) for kind in kinds]
+
+        def read(value: Any) -> Any:
+            require(len(_typed((list,), value)) == len(readers), "a row has the wrong length")
+            return tuple([reader(each) for reader, each in zip(readers, value, strict=True)])
+
+        return read
+
+    def _entry_reader(self, kind: Any) -> Reader:
+        readers = {name: self.reader(hint) for name, hint in typing.get_type_hints(kind).items()}
+        required = {name for name in readers if not hasattr(kind, name)}
+
+        def read(value: Any) -> Any:
+            given = _typed((dict,), value)
+            require(required <= given.keys(), f"a field of a {kind.__name__} is missing")
+            entry = kind.__new__(kind)  # Not `__init__`, which would stamp it with the present.
+            vars(entry).update({k: readers[k](v) for k, v in given.items() if k in readers})
+            return entry
+
+        return read
