@@ -144,6 +144,7 @@ class Activity(Entry):
     table: Optional[Table] = None
     problem: Optional[str] = "it did not finish"
     model_name: str = ""
+    model_kind: str = ""  # Its class, or that of a pipeline's last step.
     model: Optional[Params] = None
     model_key: str = ""  # Equal for the same class with the same settings.
     classifies: bool = False

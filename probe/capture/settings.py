@@ -200,7 +200,11 @@ def model_key(name: str, model: Params, point: Optional[Params] = None) -> str:
 def model_fields(estimator: Any) -> Dict[str, Any]:
     """The fields with which an `Activity` describes its model."""
     name, model = type(estimator).__name__, describe_model(estimator)
-    return {"model_name": name, "model": model, "model_key": model_key(name, model)}
+    steps = getattr(estimator, "__dict__", {}).get("steps")
+    is_pipeline = type(steps) is list and steps and type(steps[-1]) is tuple
+    kind = type(steps[-1][-1]).__name__ if steps and is_pipeline else name
+    key = model_key(name, model)
+    return {"model_name": name, "model_kind": kind, "model": model, "model_key": key}
 
 
 def seed_kind(random_state: Any, shuffles: Any = True) -> str:

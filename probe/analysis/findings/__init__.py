@@ -5,7 +5,15 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from probe.analysis.codes import CODES, Level
-from probe.analysis.findings import comparisons, holdouts, within_split
+from probe.analysis.findings import (
+    choosing,
+    comparisons,
+    failures,
+    fixes,
+    holdouts,
+    leaks,
+    within_split,
+)
 from probe.analysis.findings.finding import Finding, Scene
 from probe.analysis.phrases import counted
 from probe.analysis.runs import Run
@@ -33,21 +41,32 @@ _UNREPEATABLE = {
 def _not_repeatable(run: Run) -> Finding | None:
     for seed in dict.fromkeys(attempt.splitter.seed for attempt in run.attempts):
         if seed in _UNREPEATABLE:
-            return Finding("not-repeatable", Level.NOTE, *_UNREPEATABLE[seed], run)
+            code = fixes.HOLDOUT_ONCE if run.kind == "holdout" else fixes.SEEDED_SPLITTER
+            code = "" if seed == "subsample" else code.partition("  #")[0]
+            return Finding("not-repeatable", Level.NOTE, *_UNREPEATABLE[seed], run, fix_code=code)
     return None
+
+
+def _is_resampled(run: Run, scene: Scene) -> bool:
+    upstream = (scene.steps.get(name) for name in run.table.made_by)
+    return any(step and step.learns == "resamples" for step in upstream)
 
 
 def _check_run(run: Run, scene: Scene) -> Iterator[Finding | None]:
     yield comparisons.rivals_on_different_splits(run)
+    yield failures.score_is_nan(run)
     if run.kind == "training rows":
+        yield from choosing.scored_on_training_rows(run)
         return
+    yield choosing.stopped_on_test_rows(run, scene) or choosing.tuned_on_holdout(run, scene)
     yield within_split.train_test_overlap(run)
     times = scene.labels.find(run, "times")
     if (groups := scene.labels.of(run, "groups")) is not None:
         yield within_split.group_on_both_sides(run, groups, times and times.codes)
     if times is not None:
         yield within_split.trained_on_future(run, times)
-    yield within_split.duplicate_rows_across_split(run)
+    if not _is_resampled(run, scene):  # Those copies are reported at the sampler.
+        yield within_split.duplicate_rows_across_split(run)
     yield within_split.class_missing_from_fold(run)
     yield _not_repeatable(run)
 
@@ -61,7 +80,8 @@ def _merged(findings: Sequence[Finding]) -> list[Finding]:
     for first, *rest in alike.values():
         inner = "inner " if first.run.parent else ""
         more = f" (and in {counted(len(rest), 'more such run')})" if rest else ""
-        merged.append(replace(first, message=f"{inner}{first.run.title}: {first.message}{more}"))
+        detail = first.message + more
+        merged.append(replace(first, message=f"{inner}{first.run.title}: {detail}", detail=detail))
     return merged
 
 
@@ -77,5 +97,6 @@ def examine(scene: Scene) -> tuple[list[Finding], list[str]]:
     searches = [run for run in roots if run.is_search and run not in caught]
     results += [*declared, *holdouts.inferred_holdouts(searches, scene)]
     findings = _merged([result for result in results if isinstance(result, Finding)])
+    findings += [replace(leak, detail=leak.message) for leak in leaks.leaks(scene)]
     findings.sort(key=lambda each: (list(Level).index(each.level), CODES.index(each.code)))
     return findings, [result for result in results if isinstance(result, str)]

@@ -4,11 +4,23 @@ from collections.abc import Hashable, Iterator
 
 from probe.analysis.assertion import witness_lines
 from probe.analysis.codes import Level, Verdict
+from probe.analysis.findings import fixes
 from probe.analysis.findings.finding import Finding, Scene
 from probe.analysis.rivals import grouped
 from probe.analysis.rows import plain
 from probe.analysis.runs import Run
 from probe.analysis.splits import unordered_key
+
+_IN_A_LOOP = "compared-on-different-folds"
+
+
+def _fix_code(run: Run) -> str:
+    splitting = run.attempts[0].splitting
+    if splitting and splitting.kind == "holdout":
+        return fixes.HOLDOUT_ONCE
+    if "integer seed" in run.judgement.fix:
+        return fixes.SEEDED_SPLITTER
+    return fixes.SPLIT_ONCE if "split once" in run.judgement.fix else ""
 
 
 def rivals_on_different_splits(run: Run) -> Finding | None:
@@ -16,9 +28,8 @@ def rivals_on_different_splits(run: Run) -> Finding | None:
     if run.verdict != Verdict.DIFFERENT:
         return None
     message = "; ".join([*witness_lines(run)[:2], run.judgement.cause])
-    if run.is_search:
-        return Finding("splits-differ", Level.ERROR, message, run.judgement.fix, run)
-    return Finding("compared-on-different-folds", Level.WARNING, message, run.judgement.fix, run)
+    kind = ("splits-differ", Level.ERROR) if run.is_search else (_IN_A_LOOP, Level.WARNING)
+    return Finding(*kind, message, run.judgement.fix, run, fix_code=_fix_code(run))
 
 
 def _settings(run: Run) -> set[Hashable]:
@@ -51,10 +62,11 @@ def compared_on_separate_lines(scene: Scene) -> Iterator[Finding]:
                     ", ".join(run.model_names) or run.name for run in (repeats[0], baseline[0])
                 )
                 yield Finding(
-                    "compared-on-different-folds",
+                    _IN_A_LOOP,
                     Level.WARNING,
                     f"it scored {ours} on other folds of the same data than {baseline[0].title} "
                     f"used for {theirs}, so part of any gap between them is the folds",
                     "pass one splitter with an integer seed to both",
                     repeats[0],
+                    fix_code=fixes.SEEDED_SPLITTER,
                 )

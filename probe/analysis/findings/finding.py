@@ -29,11 +29,13 @@ class Finding:
     step: Step | None = None  # The step that learned from the wrong rows, for a leak.
     rows: Array | None = None  # The rows at fault, counted in the run's own data.
     fix_code: str = ""  # The fix as Python, to be adapted to the program's own names.
+    scored_at: str | None = None  # For a leak, the line that scored.
+    detail: str = ""  # The message without the run's title in front.
 
     @property
     def location(self) -> str | None:
         """The line to change."""
-        return (self.step and self.step.location) or self.run.location
+        return (self.step.location if self.step else self.scored_at) or self.run.location
 
 
 def in_fold(fit: Fit) -> str:

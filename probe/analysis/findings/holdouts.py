@@ -6,6 +6,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from probe.analysis.codes import Level
+from probe.analysis.findings import fixes
 from probe.analysis.findings.finding import Finding, Scene
 from probe.analysis.phrases import a_few, at, counted
 from probe.analysis.rows import Part, RowIndex, are_among, root_of
@@ -36,7 +37,9 @@ def _rows_seen(run: Run) -> Array:
 def _finding(run: Run, level: Level, rows: Array, holdout: str) -> Finding:
     found = np.flatnonzero(rows)
     message = f"it saw {counted(len(found), 'row')} of {holdout} (rows {a_few(found)} of its data)"
-    return Finding("holdout-in-search", level, message, _FIX, run, rows=found)
+    return Finding(
+        "holdout-in-search", level, message, _FIX, run, None, found, fixes.SEARCH_AFTER_SPLIT
+    )
 
 
 def declared_holdout(run: Run, holdout: Table, scene: Scene) -> Finding | str | None:
@@ -51,7 +54,15 @@ def declared_holdout(run: Run, holdout: Table, scene: Scene) -> Finding | str | 
             if count := int(are_among(index.sure_ids(Part(watched)), ids).sum()):
                 message = f"its eval_set held {counted(count, 'row')} of the declared holdout"
                 fix = "cut the eval_set out of the training rows"
-                return Finding("holdout-in-search", Level.ERROR, message, fix, run, model)
+                return Finding(
+                    "holdout-in-search",
+                    Level.ERROR,
+                    message,
+                    fix,
+                    run,
+                    model,
+                    fix_code=fixes.STOP_ON_VALIDATION_ROWS,
+                )
     if root_of(run.table) is not root_of(holdout):
         return f"the holdout in {run.title}, whose rows could not be traced to the same data"
     return None

@@ -5,6 +5,7 @@ from collections import defaultdict
 import numpy as np
 
 from probe.analysis.codes import Level
+from probe.analysis.findings import fixes
 from probe.analysis.findings.finding import Finding, in_fold
 from probe.analysis.labels import Found
 from probe.analysis.phrases import a_few, counted
@@ -37,6 +38,7 @@ def train_test_overlap(run: Run) -> Finding | None:
                 else "make the splitter yield train and test indices that have no row in common",
                 run,
                 rows=fit.split.test[shared],
+                fix_code=fixes.THREE_WAY_SPLIT if fit.attempt.is_by_hand else fixes.SEEDED_SPLITTER,
             )
     return None
 
@@ -76,10 +78,14 @@ def group_on_both_sides(run: Run, all_groups: Array, times: Array | None) -> Fin
             if _are_periods(run, all_groups, times):
                 return None
             fix = "use a splitter that keeps groups whole, such as GroupKFold, and pass it groups"
-            if run.parent is not None:
-                fix = "give the inner cv a GroupKFold too, and route groups to it"
+            code = fixes.GROUP_FOLDS
+            if run.owner.within:
+                fix = "give the inner cv a GroupKFold too, and turn on metadata routing for groups"
+                code = fixes.GROUP_INNER_FOLDS
             elif run.kind == "holdout":
-                fix = "set the holdout aside with GroupShuffleSplit"
+                fix, code = "set the holdout aside with GroupShuffleSplit", fixes.GROUP_HOLDOUT
+            elif "Group" in run.splitter.text:
+                fix, code = "give the splitter these groups, in the same order as the rows", ""
             return Finding(
                 "group-on-both-sides",
                 Level.ERROR,
@@ -88,6 +94,7 @@ def group_on_both_sides(run: Run, all_groups: Array, times: Array | None) -> Fin
                 fix,
                 run,
                 rows=fit.split.test[shared],
+                fix_code=code,
             )
     return None
 
@@ -112,6 +119,11 @@ def trained_on_future(run: Run, found: Found) -> Finding | None:
     guess = (
         f", if the column {found.table.time_column!r} is the time" if level == Level.NOTE else ""
     )
+    fix, code = "sort the rows by time, and train only on earlier ones", fixes.FORWARD_FOLDS
+    if run.kind == "holdout":
+        code = fixes.FORWARD_HOLDOUT
+    if run.splitter.text.startswith(("TimeSeriesSplit", "the last rows")):
+        fix, code = "sort the rows by time before they are split", fixes.SORT_BY_TIME
     for fit in run.distinct_fits if level else ():
         times = _known(found.codes, fit)
         tested = times[fit.split.test]
@@ -122,9 +134,10 @@ def trained_on_future(run: Run, found: Found) -> Finding | None:
                 level,
                 f"{in_fold(fit)}, {counted(int(later.sum()), 'training row')} came later than "
                 f"the earliest test row (rows {a_few(fit.train[later])}){guess}",
-                "sort the rows by time, then split with TimeSeriesSplit or without shuffling",
+                fix,
                 run,
                 rows=fit.split.train[later],
+                fix_code=code,
             )
     return None
 
@@ -157,6 +170,7 @@ def duplicate_rows_across_split(run: Run) -> Finding | None:
         "drop duplicates first; oversample inside the pipeline, not before the split",
         run,
         rows=np.flatnonzero(crossing),
+        fix_code=fixes.DROP_COPIES,
     )
 
 
@@ -166,6 +180,11 @@ def class_missing_from_fold(run: Run) -> Finding | None:
         return None
     # Halving and learning curves train on too few rows on purpose: pool their rounds.
     pooled = run.kind == "curve" or run.splitter.subsampled
+    fix, code = "split so that each part has every class", fixes.STRATIFIED_FOLDS
+    if "tratified" in run.splitter.text:
+        fix, code = "merge or drop the classes that have too few rows to be on both sides", ""
+    elif run.kind == "holdout":
+        code = fixes.STRATIFIED_HOLDOUT
     together: dict[object, list[Fit]] = defaultdict(list)
     for fit in run.distinct_fits:
         together[fit.fold if pooled else fit].append(fit)
@@ -181,9 +200,8 @@ def class_missing_from_fold(run: Run) -> Finding | None:
                 f"{in_fold(fits[0])}, the test has {counted(len(missing), 'class', 'classes')} "
                 "that no training row has"
                 + ("" if missing[0][1] == "#" else f" ({a_few(missing)})"),
-                "shuffle, and pass stratify=y"
-                if run.kind == "holdout"
-                else "use StratifiedKFold, or merge classes with fewer rows than there are folds",
+                fix,
                 run,
+                fix_code=code,
             )
     return None

@@ -89,7 +89,8 @@ def _model_fields(name: str, call: HookedCall) -> Dict[str, Any]:
     params = dict(call.argument(0, "params") or {})
     params["num_boost_round"] = call.argument(2, "num_boost_round")
     model = settings.describe_params(params.items(), ())
-    return {"model_name": name, "model": model, "model_key": settings.model_key(name, model)}
+    key = settings.model_key(name, model)
+    return {"model_name": name, "model_kind": name, "model": model, "model_key": key}
 
 
 def _on_cv(library: str, call: HookedCall) -> End:

@@ -1,0 +1,111 @@
+"""Was a score reported on the rows that picked the model, or that trained it?"""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from probe.analysis.codes import Level
+from probe.analysis.evaluations import Attempt
+from probe.analysis.findings import fixes
+from probe.analysis.findings.finding import Finding, Scene
+from probe.analysis.phrases import at, counted
+from probe.analysis.rivals import count_rivals, grouped
+from probe.analysis.rows import Part, are_among
+from probe.analysis.runs import Fit, Run
+from probe.capture.log import Array
+
+_CODE = "chosen-on-test-rows"
+# Two variants on separate lines are a comparison, such as before and after. More are a search.
+_FEWEST_TRIED_BY_LINE = 3
+
+
+def _is_checked_afterwards(run: Run, used: Array, after: float, scene: Scene) -> bool:
+    """Whether some model is later scored on rows that had no part in the choice."""
+    for other in scene.runs:
+        later = other.attempts and other.attempts[-1].activity.started > after
+        if later and other.is_scored and other.kind != "training rows":
+            if other.owner.test != run.owner.test:
+                continue
+            for fit in other.distinct_fits[-3:]:
+                tested = scene.index.sure_ids(fit.evaluation.test)
+                if fit.attempt.is_by_hand and not are_among(tested, used).any():
+                    return True
+    return False
+
+
+def _is_tuned_by_hand(alike: list[Attempt]) -> bool:
+    in_one_place = grouped(alike, lambda attempt: attempt.activity.place)
+    return count_rivals(alike) >= _FEWEST_TRIED_BY_LINE or max(map(count_rivals, in_one_place)) > 1
+
+
+def tuned_on_holdout(run: Run, scene: Scene) -> Finding | None:
+    one_split = run.candidates > 1 and all(len(each.folds) == 1 for each in run.by_candidate)
+    if not one_split or len(run.distinct_fits) > 1 or run.kind not in ("holdout", "by hand"):
+        return None
+    if run.owner.within or any(not attempt.is_by_hand for attempt in run.attempts):
+        return None
+    fit, last = run.fits[0], max(attempt.activity.started for attempt in run.attempts)
+    if _is_checked_afterwards(run, scene.index.ids(fit.evaluation.test), last, scene):
+        return None
+    # What a search picked by cross-validation was not tuned on these rows.
+    searches = {step.id for step in scene.steps.values() if step.role == "search" and step.has_cv}
+    by_hand = [a for a in run.attempts if searches.isdisjoint([a.model.id, a.model.parent])]
+    kinds = grouped(by_hand, lambda attempt: attempt.model.model_kind)
+    tuned = max(filter(_is_tuned_by_hand, kinds), key=count_rivals, default=None)
+    rows = counted(len(fit.split.test), "test row")
+    if tuned is None:
+        level, scored = Level.NOTE, run.attempts[0].activity
+        message = (
+            f"{run.candidates:,} models were compared on the same {rows}, so the best one's score "
+            "is a little too good"
+        )
+    else:
+        level, scored = Level.WARNING, tuned[0].activity
+        message = (
+            f"{count_rivals(tuned):,} variants of {tuned[0].model.model_kind} were scored on the "
+            f"same {rows}{at(scored)} and no other rows afterwards, so the best score is too good"
+        )
+    fix = "choose by cross-validation on the training rows, and score on the test rows once"
+    return Finding(
+        _CODE, level, message, fix, run, None, fit.split.test, fixes.TUNE_BY_FOLDS, scored.location
+    )
+
+
+def stopped_on_test_rows(run: Run, scene: Scene) -> Finding | None:
+    stopped = [fit for fit in run.fits if (model := fit.evaluation.model) and model.stopped_early]
+    for fit in stopped[:1] if not run.owner.within else ():
+        model, index = fit.evaluation.model, scene.index
+        assert model is not None
+        watched = np.concatenate(
+            [index.sure_ids(Part(table)) for table in model.watched] or [np.zeros(0, int)]
+        )
+        rows = fit.split.test[are_among(index.ids(fit.evaluation.test), watched)]
+        if len(rows) and not _is_checked_afterwards(
+            run, _watched_ids(stopped, scene), model.started, scene
+        ):
+            message = (
+                f"the {model.name}{at(model)} stopped early on {counted(len(rows), 'row')} that it "
+                f"is scored on{at(fit.attempt.activity)}, so the score is too good"
+            )
+            fix, code = "cut the eval_set out of the training rows", fixes.STOP_ON_VALIDATION_ROWS
+            scored = fit.attempt.activity.location
+            return Finding(_CODE, Level.WARNING, message, fix, run, model, rows, code, scored)
+    return None
+
+
+def _watched_ids(stopped: list[Fit], scene: Scene) -> Array:
+    return np.concatenate([scene.index.ids(fit.evaluation.test) for fit in stopped])
+
+
+def scored_on_training_rows(run: Run) -> Iterator[Finding]:
+    """Without labels, as in clustering, that is the usual thing to do."""
+    model = run.fits[0].evaluation.model if run.fits else None
+    if model is not None and model.supervised and model.role != "search":
+        message = (
+            f"the {model.name} is scored only on {counted(len(run.fits[0].split.test), 'row')} "
+            "that it was trained on, which says little about new rows"
+        )
+        fix = "score it on rows that it has not seen"
+        yield Finding(
+            "scored-on-training-rows", Level.NOTE, message, fix, run, fix_code=fixes.CROSS_VALIDATE
+        )
