@@ -8,6 +8,8 @@ import zlib
 from types import FrameType
 from typing import Any, Dict, Iterable, Iterator, List, NamedTuple, Optional
 
+from .places import location_of
+
 PACKAGE_FOLDER = os.path.dirname(os.path.dirname(os.path.abspath(__file__))) + os.sep
 # Python skips the frames of a file whose name has these two words when it looks for the line that
 # a warning should name. So with this name, warnings name the same line as without the hooks.
@@ -22,10 +24,6 @@ _OUR_PACKAGES = ("probe.capture.", "probe.remote.", "_split_probe.")
 # Their estimators hand on the rows that they get, so what they call need not be read again.
 _PLAIN_LIBRARIES = ("sklearn.", "imblearn.", "xgboost.", "lightgbm.")
 _FITTING_METHODS = frozenset(["fit", "fit_transform", "fit_predict", "fit_resample"])
-
-# File names that mean little to a user, such as a notebook cell's, and what to call them.
-source_names: Dict[str, str] = {}
-NAMELESS = "<>"  # Stands for all code that has no file, such as the body of `%%time`.
 
 
 def outward(frame: Optional[FrameType], stop_at: int = 0) -> Iterator[FrameType]:
@@ -74,22 +72,13 @@ def variables_of(frame: FrameType) -> Dict[str, Any]:
     return variables
 
 
-def _location(frame: FrameType) -> str:
-    """With no folders: they can name a person."""
-    filename = frame.f_code.co_filename
-    name = source_names.get(filename) or os.path.basename(filename)
-    if name.startswith("<"):
-        name = source_names.get(NAMELESS, name)
-    return f"{name}:{frame.f_lineno}"
-
-
 def user_frames(frame: Optional[FrameType]) -> Iterable[FrameType]:
     return (each for each in outward(frame) if not is_library(each.f_code.co_filename))
 
 
 def user_location(frame: Optional[FrameType]) -> Optional[str]:
     """The innermost line of the user's own code."""
-    return next(map(_location, user_frames(frame)), None)
+    return next(map(location_of, user_frames(frame)), None)
 
 
 class Position(NamedTuple):

@@ -40,6 +40,14 @@ def _now() -> float:
     return _last_moment
 
 
+def running_test() -> Dict[str, Any]:
+    """The fields of an `Activity` that say which of pytest's tests is running, if any is."""
+    test = os.environ.get("PYTEST_CURRENT_TEST", "").rpartition(" ")[0]
+    # The name leaves out the path and the parameters, since those can be data.
+    name = test.partition("::")[2].partition("[")[0]
+    return {"test": zlib.crc32(os.fsencode(test)), "test_name": name}
+
+
 class Rows:
     """An unchanging sequence of row numbers.
 
@@ -139,7 +147,8 @@ class Activity(Entry):
     parent: Optional[str] = None  # The step around it.
     within: Optional[FitPosition] = None  # The fold around it.
     trial: Optional[int] = None
-    test: int = 0
+    test: int = 0  # Equal within one test of pytest's. What two tests do is not one workflow.
+    test_name: str = ""
     concurrent: bool = False  # It ran in a thread or a worker, so its order means nothing.
     table: Optional[Table] = None
     problem: Optional[str] = "it did not finish"
@@ -151,10 +160,7 @@ class Activity(Entry):
     failure: Optional[str] = None  # As for a fit.
 
     def __init__(self, **fields: Any) -> None:
-        # pytest names the running test here. What two tests do is not one workflow.
-        test = os.environ.get("PYTEST_CURRENT_TEST", "").rpartition(" ")[0]
-        known = {"id": new_id(), "started": _now(), "test": zlib.crc32(os.fsencode(test))}
-        super().__init__(**{**known, **fields})
+        super().__init__(**{"id": new_id(), "started": _now(), **running_test(), **fields})
 
 
 class Step(Activity):
@@ -225,9 +231,13 @@ class Log(Entry):
     calls: List[Call]
     scorings: List[Scoring]
     gaps: List[Gap]
+    # For each location, the path of its file, which is never saved, and a stamp of that file.
+    files: Dict[str, str] = {}  # noqa: RUF012
+    file_stamps: Dict[str, str] = {}  # noqa: RUF012
 
     def __init__(self, **fields: Any) -> None:
         super().__init__(environment={}, declared=[], steps=[], calls=[], scorings=[], gaps=[])
+        self.files, self.file_stamps = {}, {}
         self.__dict__.update(fields)
 
     def activities(self) -> List[Activity]:

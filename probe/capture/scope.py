@@ -7,7 +7,7 @@ import traceback
 from types import FrameType
 from typing import Any, Dict, List, Optional, Set, Tuple
 
-from . import frames
+from . import frames, places
 from .log import Activity, Call, FitPosition, Gap, Log, Step
 
 
@@ -68,6 +68,7 @@ class Scope:
                 log = recorder.log
                 lists: Dict[type, List[Any]] = {Step: log.steps, Call: log.calls, Gap: log.gaps}
                 lists.get(type(activity), log.scorings).append(activity)
+                places.note_file(log, activity.location)
 
     def note_gap(self, kind: str, text: str, frame: FrameType) -> None:
         gap = Gap(name=text, kind=kind, problem=None, **self.whereabouts(frame))

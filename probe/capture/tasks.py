@@ -4,13 +4,13 @@ import contextlib
 import sys
 from typing import Any, Callable, ContextManager, Dict, Iterator, List, NamedTuple, Optional, Tuple
 
-from . import layouts, settings
+from . import layouts, places, settings
 from .batches import Batch, Selectors, sklearn_function, under_way
 from .content.containers import count_rows
 from .following.known import Known
 from .following.tracker import Tracker
 from .layouts import FitFunction, Outcome
-from .log import Call, Log, Rows, Table
+from .log import Call, Log, Rows, Table, running_test
 from .pool import checksum, row_numbers
 from .scope import Context, Recorder, Scope, Shared
 from .steps import Fold, OpenStep, Relay
@@ -111,7 +111,8 @@ class Task:
             context = batch.scope.context
             fields = {name: getattr(context, name) for name in ("within", "trial", "location")}
             kind, fields = Relay, {"parent": context.step_id(batch.scope), **fields}
-        orders = Orders(batch.id, kind, fields, self.fit, settings.salt, self.installer)
+        cells = places.cells_for_workers(self.function)
+        orders = Orders(batch.id, kind, fields, self.fit, settings.salt, cells, self.installer)
         return WorkerTask, (self.function, orders, _LEASE)
 
 
@@ -123,6 +124,7 @@ class Orders(NamedTuple):
     context_fields: Dict[str, Any]
     fit: Optional[FitFunction]
     salt: bytes
+    cells: Dict[str, Tuple[str, str]]
     installer: Installer
 
 
@@ -183,6 +185,7 @@ class WorkerTask:
     def __call__(self, *args: Any, **kwargs: Any) -> "Parcel":
         orders, fit = self.orders, self.orders.fit
         settings.salt = orders.salt
+        places.sent_cells = orders.cells
         arguments = _by_name(fit, args, kwargs) if fit else {}
         sides = self._received(arguments)
         checksums = None if sides is None else tuple(map(checksum, sides))
@@ -256,7 +259,9 @@ def take_over_reports(batch: Batch) -> None:
             if source in ours:
                 table.features = ours[source].features + bar + recipe
                 table.made_by = (*ours[source].made_by, *table.made_by)
+        places.take_over_files(report.log)
         for activity in report.log.activities():
+            vars(activity).update(running_test())  # A worker outlives the test that started it.
             if isinstance(activity, Call):
                 share = tracker.pool.share
                 activity.fits = [

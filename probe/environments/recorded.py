@@ -17,4 +17,4 @@ def record_program(environment: Environment, words: Sequence[str], **options: An
     with run_under("remote.runner", environment, words, **options) as (status, result):
         from probe.storage.reading import read_log  # Only now: NumPy would delay the start.
 
-        return Recorded(status, read_log(result) if result else None)
+        return Recorded(status, read_log(result, portable=False) if result else None)

@@ -1,8 +1,7 @@
 """Reads the code cells of a notebook file, and names them so that people can find them.
 
 A place in a notebook reads `book.ipynb In[4]:2`: the cell's name, then the line as the editor
-counts it. A report gets that line back with `line_of(path, "book.ipynb In[4]", 2)`, where `path`
-is the notebook that was run. Nothing here needs IPython.
+counts it. Nothing here needs IPython.
 """
 
 import collections
@@ -31,16 +30,6 @@ def read_cells(path: str) -> List[Cell]:
     if "python" not in language.lower():
         raise ProbeError(f"{path} is a notebook in {language}, and probe runs only Python")
     return cells
-
-
-def line_of(path: str, cell_name: str, line: int) -> Optional[str]:
-    """That line of that cell, or None if the notebook no longer has it."""
-    try:
-        sources = {cell.name: cell.source for cell in read_cells(path)}
-    except (OSError, ProbeError):
-        return None
-    lines = sources[cell_name].split("\n") if cell_name in sources else []
-    return lines[line - 1] if 0 < line <= len(lines) else None
 
 
 def _language(metadata: Dict[str, Any]) -> str:

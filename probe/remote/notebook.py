@@ -10,6 +10,7 @@ import os
 import sys
 from typing import Any, Optional
 
+from ..capture import places
 from .cells import read_cells
 
 # About the time between two cells in Jupyter, during which the notebook's own tasks get to run.
@@ -28,6 +29,7 @@ def run_notebook(path: str) -> Optional[BaseException]:
         raise SystemExit(2)
     from .shell import make_shell
 
+    places.source_files.update({cell.name: os.path.abspath(path) for cell in cells})
     _accept_any_character()
     shell = make_shell()
     os.chdir(os.path.dirname(os.path.abspath(path)))  # Where Jupyter starts its kernel.

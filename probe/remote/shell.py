@@ -9,7 +9,7 @@ import IPython
 from IPython.core.interactiveshell import InteractiveShell
 from traitlets.config import Config
 
-from ..capture import frames
+from ..capture import places
 from .cells import Cell
 
 # The magics that Jupyter's kernel adds to IPython. They only speak to the notebook's window.
@@ -27,7 +27,7 @@ class ZMQInteractiveShell(InteractiveShell):  # type: ignore[misc]
     async def run_notebook_cell(self, cell: Cell) -> Optional[BaseException]:
         """The exception that the cell ended with, if any."""
         self.cell = cell
-        frames.source_names[frames.NAMELESS] = cell.name
+        places.source_names[places.NAMELESS] = cell.name
         # IPython 7.17 began to want the cell as plain Python, and 7.0 brought top-level `await`.
         wants_python = IPython.version_info >= (7, 17)
         plain = {"transformed_cell": self._as_python(cell.source)} if wants_python else {}
@@ -79,7 +79,7 @@ def make_shell() -> ZMQInteractiveShell:
 
     def name_and_remember(*args: Any, **kwargs: Any) -> Any:
         filename = name_code(*args, **kwargs)
-        frames.source_names[filename] = shell.cell.name
+        places.source_names[filename] = shell.cell.name
         return filename
 
     shell.compile.cache = name_and_remember

@@ -10,7 +10,7 @@ import sys
 from types import CodeType, FrameType, GeneratorType
 from typing import Any, Dict, List, Optional, Set, Tuple
 
-from ..capture import frames
+from ..capture import frames, places
 from .handover import Handover
 from .program import run_program
 
@@ -133,7 +133,7 @@ def _row(call: Call, parent: int) -> Dict[str, Any]:
         "parent": parent,
         "name": call.code.co_name,
         "module": call.module,
-        "file": frames.source_names.get(filename, filename),
+        "file": places.source_names.get(filename, filename),
         "line": call.code.co_firstlineno,
         "times": call.count,
         "role": call.role,

@@ -10,7 +10,7 @@ import sys
 import traceback
 from typing import Any, Dict, List, Optional
 
-from ..capture import frames
+from ..capture import places
 from . import runner
 
 EXCEPTION_SUFFIX = ".exception"
@@ -21,8 +21,7 @@ def _users_line(error: BaseException) -> Optional[str]:
     location = None
     for frame, line in traceback.walk_tb(error.__traceback__):
         if frame.f_globals.get("__name__") == "__main__":
-            filename = frame.f_code.co_filename
-            location = f"{frames.source_names.get(filename) or os.path.basename(filename)}:{line}"
+            location = f"{places.name_of(frame.f_code.co_filename)}:{line}"
     return location
 
 

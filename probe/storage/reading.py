@@ -99,24 +99,27 @@ def _read(archive: zipfile.ZipFile, name: str) -> Log:
     return log
 
 
-def read_archive(file: IO[bytes], name: str) -> Log:
+def read_archive(file: IO[bytes], name: str, *, portable: bool = True) -> Log:
     if file.read(2) != b"PK":
         raise RecordingFileError(f"{name} is not a split-probe recording")
     damage = (EOFError, LookupError, OSError, RuntimeError, TypeError, ValueError)
     try:
         with zipfile.ZipFile(file) as archive:
-            return _read(archive, name)
+            log = _read(archive, name)
     except RecordingFileError:
         raise
     except (*damage, zipfile.BadZipFile, zlib.error) as error:
         raise RecordingFileError(f"{name} is truncated or damaged ({error})") from None
+    if portable:
+        log.files = {}  # A file from elsewhere must not choose which of our files a report quotes.
+    return log
 
 
-def read_log(path: PathLike) -> Log:
+def read_log(path: PathLike, *, portable: bool = True) -> Log:
     name = os.fspath(path)
     try:
         file = open(path, "rb")  # noqa: SIM115
     except OSError as error:
         raise RecordingFileError(f"cannot read {name}: {error.strerror}") from None
     with file:
-        return read_archive(file, name)
+        return read_archive(file, name, portable=portable)

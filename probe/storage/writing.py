@@ -70,9 +70,12 @@ class _Encoder:
         return json.dumps(value, default=self.encode, separators=(",", ":"))
 
 
-def write_archive(log: Log, file: IO[bytes], *, compress: bool = True) -> None:
+def write_archive(log: Log, file: IO[bytes], *, portable: bool = True) -> None:
     encoder = _Encoder(log)
-    body = encoder.dumps(log)
+    fields = encoder.fields(log)
+    if portable:
+        fields.pop("files", None)
+    body = encoder.dumps(fields)
     tables = encoder.dumps([encoder.fields(table) for table in encoder.tables])
     shapes = json.dumps([[array.dtype.itemsize, len(array)] for array in encoder.arrays])
     manifest = f'{{"split-probe":{FORMAT},"arrays":{shapes},"tables":{tables},"log":{body}}}'
@@ -80,7 +83,7 @@ def write_archive(log: Log, file: IO[bytes], *, compress: bool = True) -> None:
     for name, size in sizes.items():
         if size > SIZE_LIMITS[name]:
             raise RecordingFileError(too_large(name, size))
-    method = zipfile.ZIP_DEFLATED if compress else zipfile.ZIP_STORED
+    method = zipfile.ZIP_DEFLATED if portable else zipfile.ZIP_STORED
     with zipfile.ZipFile(file, "w", method) as archive:
         archive.compresslevel = 1  # Five times the speed of the default, for a third more bytes.
         archive.writestr(MANIFEST, manifest)
@@ -93,9 +96,9 @@ def write_archive(log: Log, file: IO[bytes], *, compress: bool = True) -> None:
 
 
 def write_log(log: Log, path: PathLike, *, portable: bool = True) -> None:
-    """With `portable` off, as between our own two processes, no time is spent on compressing."""
+    """Between our own two processes `portable` is off: paths stay, and nothing is compressed."""
     with written_whole(path) as file:
-        write_archive(log, file, compress=portable)
+        write_archive(log, file, portable=portable)
 
 
 def too_large(member: str, size: int) -> str:

@@ -1,6 +1,7 @@
 """A notebook that finishes in Jupyter finishes here, and its places can be found."""
 
 import json
+import os
 import subprocess
 import sys
 
@@ -9,7 +10,9 @@ import pytest
 from probe.environments.interpreter import from_path
 from probe.environments.recorded import record_program
 from probe.errors import ProbeError
-from probe.remote.cells import line_of, read_cells
+from probe.remote.cells import read_cells
+from probe.report.source_lines import SourceLines
+from probe.storage.reading import read_log
 
 IMPORTS = """import numpy as np
 from sklearn.dummy import DummyRegressor as Model
@@ -89,7 +92,7 @@ def test_an_untagged_exception_ends_the_run(tmp_path, monkeypatch, capfd, source
     assert crash is None or f"{crash}: '\\U0001f389'" in capfd.readouterr().err
 
 
-def test_places_have_the_lines_that_the_editor_shows(cli, tmp_path):
+def test_places_have_the_lines_that_the_editor_shows(cli, tmp_path, monkeypatch):
     calls = [f"cross_val_score(Model(), X, y, cv={folds})" for folds in (2, 3, 4, 5)]
     book = save(
         tmp_path,
@@ -99,14 +102,14 @@ def test_places_have_the_lines_that_the_editor_shows(cli, tmp_path):
         f"def later():\n    {calls[2]}",
         f"later()\n%time {calls[3]}",
     )
-    cli("run", "--json", "out.json", book)
+    cli("run", "--json", "out.json", "--save", "saved", book)
     (result,) = json.loads((tmp_path / "out.json").read_text())["results"]
     places = [run["location"] for run in result["runs"]]
     assert places == [f"book.ipynb {at}" for at in ("In[2]:3", "In[3]:3", "In[4]:2", "In[5]:2")]
+    monkeypatch.chdir(os.path.dirname(book))
+    lines = SourceLines(read_log(tmp_path / "saved"))
     for place, call in zip(places, calls, strict=True):
-        name, line = place.split(":")
-        assert line_of(book, name, int(line)).endswith(call)
-    assert line_of(book, "book.ipynb In[9]", 1) is line_of(book, "book.ipynb In[2]", 9) is None
+        assert lines.at(place).endswith(call)
 
 
 @pytest.mark.parametrize(
