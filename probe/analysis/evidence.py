@@ -9,7 +9,7 @@ from probe.analysis.assertion import assert_runs_identical
 from probe.analysis.contests import Contests
 from probe.analysis.findings import Finding, examine
 from probe.analysis.findings.finding import Scene
-from probe.analysis.labels import Field, Labels
+from probe.analysis.labels import Field, Labels, column_problems
 from probe.analysis.phrases import counted
 from probe.analysis.rows import RowIndex
 from probe.analysis.runs import Run
@@ -98,6 +98,7 @@ class Evidence:
                     f"which outer rows the inner {run.title} used: its data was resampled or "
                     "rewritten on the way in, so its indices count its own rows"
                 )
+        gaps += [f"a declared column: {problem}" for problem in column_problems(self.log)]
         gaps += _unmatched_declarations(conclusions, "groups", "groups")
         gaps += _unmatched_declarations(conclusions, "times", "time")
         return list(dict.fromkeys(gaps))
@@ -119,8 +120,10 @@ def _unmatched_declarations(conclusions: _Conclusions, field: Field, word: str) 
     labels = conclusions.labels
     declared = labels.declared(field)
     for run in conclusions.runs if declared else ():
-        if declared and run.fits and labels.of(run, field) is None:
+        if declared and run.fits and (unmatched := labels.unmatched_rows(run, field)):
+            some = f"{unmatched:,} of " if unmatched < run.table.rows else ""
+            goal = "the declared column" if declared.origins else f"the {declared.rows:,} declared"
             yield (
-                f"{word} in {run.title}: its {counted(run.table.rows, 'row')} could not be matched "
-                f"with the {declared.rows:,} declared"
+                f"{word} in {run.title}: {some}its {counted(run.table.rows, 'row')} could not be "
+                f"matched with {goal}"
             )

@@ -1,6 +1,7 @@
 """The groups and times of a run's rows, wherever in the program they were given."""
 
 from collections import defaultdict
+from collections.abc import Sequence
 from typing import Literal, NamedTuple
 
 import numpy as np
@@ -16,6 +17,21 @@ _TABLES_TRIED = 8  # The largest of one source. A smaller one holds no rows that
 class Found(NamedTuple):
     codes: Array  # One for each row of the run's own data; -1 where the value is not known.
     table: Table  # Where they were given.
+    unmatched: int = 0  # How many rows were found in no frame with the declared column.
+
+
+def column_problems(log: Log) -> list[str]:
+    """Why each declared column that could not be used was of no use."""
+    problems = []
+    for column in log.columns:
+        if column.problem is None:
+            hint = f" (did you mean {column.similar!r}?)" if column.similar else ""
+            problems.append(
+                f"no pandas or polars frame that was seen has a column {column.name!r}{hint}"
+            )
+        elif column.problem:
+            problems.append(column.problem)
+    return problems
 
 
 class Labels:
@@ -25,8 +41,11 @@ class Labels:
         activities = sorted(log.activities(), key=lambda activity: activity.started)
         tables = list(dict.fromkeys((each.table, each.test) for each in activities if each.table))
         self._declared = log.declared
+        self._frames = [table for table in log.declared if table.origins]
         self._anchored = [
-            self._anchor(table, [each for each, _ in tables]) for table in log.declared
+            self._anchor(table, [each for each, _ in tables])
+            for table in log.declared
+            if not table.origins
         ]
         self._given: dict[object, dict[object, Table]] = defaultdict(dict)
         for table, test in tables:
@@ -41,8 +60,6 @@ class Labels:
     @staticmethod
     def _anchor(declared: Table, tables: list[Table]) -> Table | None:
         """Values that come without a table describe the first data of their length."""
-        if declared.origins:
-            return declared
         sized = (
             each for table in tables for each in ancestors(table) if each.rows == declared.rows
         )
@@ -63,18 +80,56 @@ class Labels:
             spread[unsure] = -1
         return spread if 2 * np.count_nonzero(as_array(positions) >= 0) > len(spread) else None
 
+    def _from_column(self, run: Run, field: Field) -> Found | None:
+        """The frames with a declared column share one numbering, so each can fill in some rows."""
+        frames = [table for table in self._frames if getattr(table, field) is not None]
+        if not frames:
+            return None
+        codes, unmatched = np.full(run.table.rows, -1), np.ones(run.table.rows, dtype=bool)
+        for table in frames:
+            found = self._index.find(Part(run.table), table)
+            positions = np.arange(run.table.rows) if found is None else as_array(found)
+            fills = unmatched & (positions >= 0)
+            codes[fills] = getattr(table, field)[positions[fills]]
+            unmatched &= ~fills
+            if not unmatched.any():
+                break
+        if (unsure := self._index.are_unsure(Part(run.table))) is not None:
+            codes[unsure], unmatched[unsure] = -1, True
+        # The checks expect numbers below the count of rows, and the frames may have had more.
+        codes[codes >= 0] = np.unique(codes[codes >= 0], return_inverse=True)[1]
+        return None if unmatched.all() else Found(codes, frames[0], int(unmatched.sum()))
+
+    def _from_tables(self, run: Run, field: Field, tables: Sequence[Table | None]) -> Found | None:
+        for table in tables:
+            if table and getattr(table, field) is not None:
+                codes = self._spread(run, table, field)
+                if codes is not None:
+                    return Found(codes, table)
+        return None
+
+    def _search(self, run: Run, field: Field) -> Found | None:
+        given = [attempt.splitting.table for attempt in run.attempts[:1] if attempt.splitting]
+        own = [run.table, *given, *(attempt.table for attempt in run.attempts[:1])]
+        others = self._given.get((field, root_of(run.table), run.owner.test), {}).values()
+        largest = sorted(others, key=lambda table: -table.rows)[:_TABLES_TRIED]
+        # Groups that a run was given are certain, but its dates are not what the user declared.
+        first = [*own, *self._anchored] if field == "groups" else [*self._anchored, *own]
+        # A named column comes before both: the program may have grouped by the wrong one.
+        return self._from_column(run, field) or self._from_tables(run, field, [*first, *largest])
+
     def find(self, run: Run, field: Field) -> Found | None:
         if (run, field) not in self._known:
-            given = [attempt.splitting.table for attempt in run.attempts[:1] if attempt.splitting]
-            own = [run.table, *given, *(attempt.table for attempt in run.attempts[:1])]
-            others = self._given.get((field, root_of(run.table), run.owner.test), {}).values()
-            largest = sorted(others, key=lambda table: -table.rows)[:_TABLES_TRIED]
-            # Groups that a run was given are certain, but its dates are not what the user declared.
-            first = [*own, *self._anchored] if field == "groups" else [*self._anchored, *own]
-            tables = [t for t in [*first, *largest] if t and getattr(t, field) is not None]
-            spread = ((self._spread(run, table, field), table) for table in tables)
-            self._known[run, field] = next((Found(c, t) for c, t in spread if c is not None), None)
+            self._known[run, field] = self._search(run, field)
         return self._known[run, field]
+
+    def unmatched_rows(self, run: Run, field: Field) -> int:
+        """How many of the run's rows could not be found among those that the user declared."""
+        found = self.find(run, field)
+        is_column = any(getattr(table, field) is not None for table in self._frames)
+        if found is None or (is_column and found.table not in self._frames):
+            return run.table.rows
+        return found.unmatched
 
     def of(self, run: Run, field: Field) -> Array | None:
         found = self.find(run, field)

@@ -8,8 +8,10 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from probe.analysis.evidence import Evidence
+from probe.analysis.labels import column_problems
 from probe.analysis.runs import Run
 from probe.capture.content.containers import count_rows, library_of
+from probe.capture.declared.watching import columns_named
 from probe.capture.following.labels import ranks
 from probe.capture.following.tracker import Tracker
 from probe.capture.log import Log, Table
@@ -55,7 +57,7 @@ class Recording(Evidence):
 
 def _declare(argument: str, field: str, values: Any) -> Table:
     if np.ndim(values) != 1:
-        raise BadArgument(f"{argument}= takes one value for each row, such as a column of a frame")
+        raise BadArgument(f"{argument}= takes the name of a column, or one value for each row")
     if argument == "time" and isinstance(next(iter(values), None), str):
         raise BadArgument("time= is text, which may not sort by date: parse it into dates first")
     try:
@@ -97,6 +99,8 @@ def recording_of(log: Log, holdout: Any = None) -> Iterator[Recording]:
             yield recording
     finally:
         recording.live = False
+    if log.activities() and (problems := column_problems(log)):
+        raise BadArgument("; ".join(problems))
 
 
 def record(
@@ -104,14 +108,16 @@ def record(
 ) -> contextlib.AbstractContextManager[Recording]:
     """Record every search and cross-validation in a `with` block.
 
-    `groups` and `time` give one value for each row of the outermost data. `holdout` gives rows
-    that no search should see. They add checks, and are not passed to scikit-learn.
+    `groups` and `time` name a column of a frame that the block uses, or give one value for each
+    row of the outermost data. `holdout` gives rows that no search should see. They add checks, and
+    are not passed to scikit-learn.
     """
     if holdout is not None:
         _check_holdout(holdout)
-    log = Log()
+    names = (each if isinstance(each, str) else None for each in (groups, time))
+    log = Log(columns=columns_named(*names))
     for argument, field, values in (("groups", "groups", groups), ("time", "times", time)):
-        if values is not None:
+        if values is not None and not isinstance(values, str):
             log.declared.append(_declare(argument, field, values))
     return recording_of(log, holdout)
 

@@ -221,11 +221,22 @@ class Gap(Activity):
     kind: str = "fault"
 
 
+class Column(Entry):
+    """A column of the program's data that the user named. Its numbers are in `Log.declared`."""
+
+    field: str = "groups"  # Or "times".
+    name: str = ""
+    # Why it is of no use, or nothing once it has been read. None until a frame with it is seen.
+    problem: Optional[str] = None
+    similar: str = ""  # The name of another column, which the user may have meant.
+
+
 class Log(Entry):
     environment: Dict[str, str]
     preview: bool = False
     crash: Optional[str] = None
     declared: List[Table]
+    columns: Tuple[Column, ...] = ()
     holdout: Optional[Table] = None
     steps: List[Step]
     calls: List[Call]

@@ -6,7 +6,8 @@ import traceback
 from typing import Dict, Iterator
 
 from . import frames
-from .hooks.install import hooks_installed
+from .declared.watching import Watchers
+from .hooks.install import add_column_hooks, hooks_installed
 from .log import Log
 from .scope import Context, Recorder, Scope, Shared, current
 
@@ -39,7 +40,10 @@ def capturing(log: Log) -> Iterator[Log]:
         scope = Scope((*outer.recorders, recorder), outer.shared, outer.context)
     log.environment = environment()
     try:
-        with hooks_installed(), scope:
+        with hooks_installed(), scope, contextlib.ExitStack() as stack:
+            if log.columns:
+                add_column_hooks()
+                stack.enter_context(scope.shared[Watchers].including(log))
             yield log
     except BaseException as error:
         note_unfinished(error)

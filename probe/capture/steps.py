@@ -10,6 +10,7 @@ from types import FrameType
 from typing import Any, Dict, Optional, Tuple, TypeVar
 
 from .content.containers import count_rows
+from .declared.watching import look_for_columns
 from .following.known import Known, Source
 from .following.labels import Labels
 from .following.tracker import Tracker
@@ -212,4 +213,5 @@ def follow(scope: Scope, data: Any, frame: Optional[FrameType]) -> Optional[Know
     tracker: Tracker = scope.shared[Tracker]
     if isinstance(scope.context, OpenStep):
         scope.context.rows(tracker)
+    look_for_columns(scope, data, frame)
     return tracker.follow(data, frame)

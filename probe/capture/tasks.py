@@ -7,6 +7,7 @@ from typing import Any, Callable, ContextManager, Dict, Iterator, List, NamedTup
 from . import layouts, places, settings
 from .batches import Batch, Selectors, sklearn_function, under_way
 from .content.containers import count_rows
+from .declared.watching import look_for_columns
 from .following.known import Known
 from .following.tracker import Tracker
 from .layouts import FitFunction, Outcome
@@ -252,6 +253,8 @@ def take_over_reports(batch: Batch) -> None:
             report.stand_in.origins = ((call.table, fit.train),) if fit else ()
         if report.roots and isinstance(context, OpenStep):
             context.rows(tracker)
+        if report.roots:
+            look_for_columns(batch.scope, None, batch.caller)
         ours = {root.table.features: tracker.adopt(root, batch.caller) for root in report.roots}
         tables = {id(each.table): each.table for each in report.log.activities() if each.table}
         for table in tables.values():

@@ -40,14 +40,15 @@ def _check_range(codes: Array | Rows | None, lowest: int, end: int) -> None:
         require(lowest <= stored.min() and stored.max() < end, "a number is out of range")
 
 
-def _check_table(table: Table) -> None:
+def _check_table(table: Table, declared_rows: int) -> None:
     require(0 <= table.rows <= _MOST_ROWS, "a table has an impossible size")
     for column in (table.targets, table.groups, table.times, table.copies):
         require(column is None or len(column) == table.rows, "a table's columns differ in length")
     require((table.targets is None) == (table.class_names is None), "classes lack their names")
     _check_range(table.targets, 0, len(table.class_names or ()))
     for codes in (table.groups, table.times):
-        _check_range(codes, -1, table.rows)
+        # The frames that hold a declared column share one numbering.
+        _check_range(codes, -1, max(table.rows, declared_rows))
     _check_range(table.copies, 0, table.rows)
     _check_range(table.unsure, 0, table.rows)
     for origin, positions in table.origins:
@@ -66,8 +67,11 @@ def _check_call(call: Call) -> None:
 def _check_log(log: Log, tables: list[Table]) -> None:
     activities = log.activities()
     require(len({each.id for each in activities}) == len(activities), "an id is used twice")
+    require(all(each.field in ("groups", "times") for each in log.columns), "a column has no use")
+    labelled = (each for each in log.declared if each.groups is not None or each.times is not None)
+    declared_rows = sum(table.rows for table in labelled)
     for table in tables:
-        _check_table(table)
+        _check_table(table, declared_rows)
     for call in log.calls:
         _check_call(call)
 

@@ -512,7 +512,7 @@ def test_the_gravest_finding_comes_first():
 @pytest.mark.parametrize(
     ("declared", "words"),
     [
-        ({"groups": "patient"}, "one value for each row"),
+        ({"groups": 7}, "one value for each row"),
         ({"groups": X}, "one value for each row"),
         ({"groups": np.array(["a", 1], dtype=object)}, "cannot be sorted"),
         ({"time": ["9/1/2020", "10/1/2020"]}, "parse it"),

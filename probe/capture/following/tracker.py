@@ -59,6 +59,19 @@ class Tracker:
             known.is_variable = False
             return known
 
+    def follow_unreceived(self, data: Any, sketch: Sketch, frame: Optional[FrameType]) -> Known:
+        """The rows of a table that no observed call has received. `data` is None if it is gone."""
+        with self.reading():
+            known = None if data is None else self._unchanged(data, sketch)
+            if known is None:
+                known = self._recognise(data, sketch, None)
+                known.is_variable, known.table.location = True, frames.user_location(frame)
+                # The program may have changed it in place since the sketch was made.
+                now = None if data is None or known.table.origins else _sketch(data)[0]
+                if now is not None and now.equals(sketch):
+                    labels.describe_whole(known, data, self.pool)
+            return known
+
     def cut(self, data: Any, base: Optional[Known], rows: Optional[Rows]) -> Optional[Known]:
         """`data` was seen to be cut from `base` at `rows`, or to be all of it."""
         with self.reading():
@@ -284,8 +297,9 @@ class Tracker:
         known.remember_object(data)
         recent = self._recent
         recent.insert(0, known)
-        size = sum(each.sketch.keys.nbytes for each in recent if each.sketch)
-        while len(recent) > _MOST_TABLES or size > _MOST_BYTES:
+        pinned = sum(each.pinned for each in recent)  # They must not crowd out the others.
+        size = sum(each.sketch.keys.nbytes for each in recent if each.sketch and not each.pinned)
+        while len(recent) - pinned > _MOST_TABLES or size > _MOST_BYTES:
             spare = [each for each in recent[_ALWAYS_KEPT:] if not each.pinned][::-1]
             if not spare:
                 break

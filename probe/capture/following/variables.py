@@ -33,7 +33,7 @@ def _members(value: Any) -> Iterable[Any]:
         return ()
 
 
-def _values(frame: Optional[FrameType]) -> Iterator[Any]:
+def values_in_reach(frame: Optional[FrameType]) -> Iterator[Any]:
     namespaces: Dict[int, Dict[str, Any]] = {}
     for each in frames.user_frames(frame):
         if each.f_code.co_name != "<module>":
@@ -55,7 +55,7 @@ def _width(value: Any) -> int:
 def tables_in_reach(frame: Optional[FrameType], rows: int, width: int) -> List[Any]:
     """The tables with at least `rows` rows, largest first."""
     found = {}
-    for value in _values(frame):
+    for value in values_in_reach(frame):
         # One column cannot hold the rows of a wider table, and that leaves out most variables.
         if (
             library_of(value)

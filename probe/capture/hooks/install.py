@@ -58,6 +58,15 @@ if hasattr(os, "register_at_fork"):
     os.register_at_fork(after_in_child=_renew_lock)
 
 
+def add_column_hooks() -> None:
+    """Inside `hooks_installed`, which removes these too. They slow pandas down a little."""
+    with _lock:
+        if "column_loss" not in _patches.seen:
+            _patches.seen.add("column_loss")
+            for module in ("pandas", "polars"):
+                _patches.when_imported(module, functools.partial(_place, "column_loss"))
+
+
 @contextlib.contextmanager
 def hooks_installed() -> Iterator[None]:
     """Shared by all threads and nested blocks: the last one to leave removes the hooks."""
