@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 import sklearn
+from installed import needs_sklearn
 from sklearn import datasets, ensemble
 from sklearn import model_selection as selection
 from sklearn.cluster import KMeans
@@ -135,7 +136,7 @@ def leave_one_out_with_twin_rows():
         categories_with_few_values,
         text_and_dictionaries,
         a_time_series,
-        groups_routed_to_the_inner_search,
+        pytest.param(groups_routed_to_the_inner_search, marks=needs_sklearn("1.4")),
         stacking_and_early_stopping,
         selection_inside_a_pipeline,
         no_targets,

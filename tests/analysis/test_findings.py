@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 import pytest
+from installed import needs_sklearn
 from scipy import sparse
 from searches import Batched, Scripted, only, seeded, unseeded
 from sklearn.datasets import load_digits, load_iris
@@ -73,6 +74,7 @@ class TestGroups:
         assert not found(self.code, score(cv=GroupKFold(4), groups=GROUPS))
 
     @pytest.mark.parametrize("n_jobs", [1, 2])
+    @needs_sklearn("1.4")
     def test_an_inner_search_that_never_got_them(self, n_jobs):
         def nested(inner_cv, **options):
             inner = GridSearchCV(Spy(), {"tag": [1, 2]}, cv=inner_cv)
@@ -84,6 +86,7 @@ class TestGroups:
         assert "inner cv" in finding.fix
         assert not found(self.code, nested(GroupKFold(3), params={"groups": GROUPS}))
 
+    @needs_sklearn("1.4")
     def test_given_only_to_the_inner_search(self):
         inner = GridSearchCV(Spy(), {"tag": [1, 2]}, cv=GroupKFold(2))
         work = score(model=inner, cv=seeded(), params={"groups": GROUPS})

@@ -5,11 +5,11 @@ from multiprocessing.pool import ThreadPool
 
 import numpy as np
 import pytest
+from installed import needs_sklearn
 from searches import Batched, only, seeded, unseeded
 from sklearn.linear_model import LogisticRegression, Ridge
 from sklearn.model_selection import (
     GridSearchCV,
-    TunedThresholdClassifierCV,
     cross_val_predict,
     cross_val_score,
 )
@@ -170,7 +170,10 @@ def test_calls_that_are_not_rivals(work, expected):
     assert verdicts(work) == expected
 
 
+@needs_sklearn("1.5")
 def test_a_prefit_model_is_not_cross_validated():
+    from sklearn.model_selection import TunedThresholdClassifierCV
+
     tuned = TunedThresholdClassifierCV(LogisticRegression().fit(X, y), cv="prefit", refit=False)
     assert verdicts(lambda: tuned.fit(X, y)) == []
 

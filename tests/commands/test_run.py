@@ -7,6 +7,7 @@ import sysconfig
 import textwrap
 
 import pytest
+from platforms import windows_lacks
 
 import probe
 
@@ -117,7 +118,8 @@ def test_how_a_script_ends(cli, tmp_path, ending, status, words):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("send", [os.killpg, os.kill])
+@windows_lacks("way to send Ctrl-C to another console")
+@pytest.mark.parametrize("send", ["killpg", "kill"])
 def test_ctrl_c_during_a_fit(tmp_path, send):
     script = PRELUDE + textwrap.dedent("""
         import time
@@ -140,7 +142,7 @@ def test_ctrl_c_during_a_fit(tmp_path, send):
         preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
     ) as process:
         assert process.stdout.readline() == "fitting\n"
-        send(process.pid, signal.SIGINT)
+        getattr(os, send)(process.pid, signal.SIGINT)
         report = process.communicate(timeout=40)[1]
     assert process.returncode == 130
     assert "6 seen of 10 expected" in report

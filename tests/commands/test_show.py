@@ -7,6 +7,7 @@ import subprocess
 import numpy as np
 import pytest
 from matplotlib.figure import Figure
+from platforms import windows_lacks
 from searches import Batched, seeded, unseeded
 from sklearn.experimental import enable_halving_search_cv  # noqa: F401
 from sklearn.model_selection import GridSearchCV, HalvingGridSearchCV, KFold, cross_val_score
@@ -94,6 +95,7 @@ def test_strict_and_ignore(save, capsys):
     assert json.loads(capsys.readouterr().out)["results"][0]["findings"] == []
 
 
+@windows_lacks("control characters in file names")
 def test_users_text_stays_text(save, capsys, tmp_path):
     name = "[bold]\x1b[2J"
     save(hostile, name)

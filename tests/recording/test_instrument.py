@@ -4,6 +4,7 @@ import pickle
 import numpy as np
 import pytest
 import sklearn
+from installed import needs_sklearn
 from searches import Batched, only, seeded, unseeded
 from sklearn.base import clone
 from sklearn.linear_model import RidgeClassifier
@@ -61,6 +62,7 @@ def test_in_a_pipeline_in_workers_under_another_recording():
     assert sorted(np.concatenate(own.as_cv()[0])) == list(range(15))
 
 
+@needs_sklearn("1.4")
 def test_metadata_routing():
     groups, weights = np.arange(30) // 5, np.linspace(1, 2, 30)
 
