@@ -45,3 +45,12 @@ CODES = (
     "scored-on-training-rows",
     "not-repeatable",
 )
+
+
+def unknown_code(word: object) -> str:
+    """Says that `word` is not among the codes, and what may have been meant."""
+    import difflib
+
+    similar = difflib.get_close_matches(str(word), CODES, n=1)
+    advice = f"did you mean {similar[0]!r}?" if similar else f"the codes are {', '.join(CODES)}"
+    return f"{word!r} is not the code of a finding; {advice}"

@@ -13,6 +13,7 @@ from probe.analysis.labels import Field, Labels, column_problems
 from probe.analysis.phrases import counted
 from probe.analysis.rows import RowIndex
 from probe.analysis.runs import Run
+from probe.analysis.silencing import faulty_comments, is_silenced
 from probe.capture.log import Log
 from probe.storage.reading import read_archive
 from probe.storage.writing import write_archive
@@ -74,7 +75,12 @@ class Evidence:
 
     @property
     def findings(self) -> list[Finding]:
-        return self._conclusions.examined[0]
+        return [each for each in self._conclusions.examined[0] if not is_silenced(each, self.log)]
+
+    @property
+    def silenced(self) -> list[Finding]:
+        """The findings that a `# probe: ignore[CODE]` comment keeps out of `findings`."""
+        return [each for each in self._conclusions.examined[0] if is_silenced(each, self.log)]
 
     @property
     def environment(self) -> dict[str, str]:
@@ -98,6 +104,7 @@ class Evidence:
                     f"which outer rows the inner {run.title} used: its data was resampled or "
                     "rewritten on the way in, so its indices count its own rows"
                 )
+        gaps += faulty_comments(self.log)
         gaps += [f"a declared column: {problem}" for problem in column_problems(self.log)]
         gaps += _unmatched_declarations(conclusions, "groups", "groups")
         gaps += _unmatched_declarations(conclusions, "times", "time")

@@ -8,7 +8,7 @@ import numpy as np
 
 from probe.analysis.rows import Part, RowIndex, ancestors, as_array, plain, root_of
 from probe.analysis.runs import Run
-from probe.capture.log import Array, Log, Table
+from probe.capture.log import Array, Column, Log, Table
 
 Field = Literal["groups", "times"]
 _TABLES_TRIED = 8  # The largest of one source. A smaller one holds no rows that they lack.
@@ -20,18 +20,16 @@ class Found(NamedTuple):
     unmatched: int = 0  # How many rows were found in no frame with the declared column.
 
 
+def column_problem(column: Column) -> str:
+    """Why a declared column was of no use. Empty if it was read."""
+    if column.problem is not None:
+        return column.problem
+    hint = f" (did you mean {column.similar!r}?)" if column.similar else ""
+    return f"no pandas or polars frame that was seen has a column {column.name!r}{hint}"
+
+
 def column_problems(log: Log) -> list[str]:
-    """Why each declared column that could not be used was of no use."""
-    problems = []
-    for column in log.columns:
-        if column.problem is None:
-            hint = f" (did you mean {column.similar!r}?)" if column.similar else ""
-            problems.append(
-                f"no pandas or polars frame that was seen has a column {column.name!r}{hint}"
-            )
-        elif column.problem:
-            problems.append(column.problem)
-    return problems
+    return list(filter(None, map(column_problem, log.columns)))
 
 
 class Labels:

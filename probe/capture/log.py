@@ -245,10 +245,12 @@ class Log(Entry):
     # For each location, the path of its file, which is never saved, and a stamp of that file.
     files: Dict[str, str] = {}  # noqa: RUF012
     file_stamps: Dict[str, str] = {}  # noqa: RUF012
+    # For each location that has a `probe: ignore` comment, the codes in it.
+    ignore_comments: Dict[str, List[str]] = {}  # noqa: RUF012
 
     def __init__(self, **fields: Any) -> None:
         super().__init__(environment={}, declared=[], steps=[], calls=[], scorings=[], gaps=[])
-        self.files, self.file_stamps = {}, {}
+        self.files, self.file_stamps, self.ignore_comments = {}, {}, {}
         self.__dict__.update(fields)
 
     def activities(self) -> List[Activity]:

@@ -10,6 +10,7 @@ import zlib
 from types import CodeType, FrameType, FunctionType
 from typing import Any, Dict, Iterable, Iterator, Optional, Tuple
 
+from .comments import ignored_at
 from .log import Log
 
 # File names that mean little to a user, such as a notebook cell's, and what to call them.
@@ -108,6 +109,11 @@ def note_file(log: Log, location: Optional[str]) -> None:
     path = source_files.get(location.rpartition(":")[0], _latest_file[location])
     if location not in log.files:
         log.files[location], log.file_stamps[location] = path, stamp_of(path)
+        line = location.rpartition(":")[2]
+        codes = ignored_at(_latest_file[location], int(line)) if line.isdecimal() else None
+        if codes is not None:
+            log.ignore_comments[location] = codes
     elif log.files[location] != path:
         # Two files have this name. It is better to show no line than the wrong one.
         log.files[location] = log.file_stamps[location] = ""
+        log.ignore_comments.pop(location, None)

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 
 from probe.analysis.codes import CODES
 from probe.cli.status import Status
+from probe.configuration import Options, project_options
 from probe.errors import ProbeError
 
 if TYPE_CHECKING:
@@ -18,7 +19,9 @@ def add_report_options(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--json", metavar="FILE", help="write the results; - is standard output")
     parser.add_argument("--html", metavar="FILE", help="write the report as one page")
     parser.add_argument("--plot", metavar="FILE", help="draw the fold maps (needs matplotlib)")
-    parser.add_argument("--strict", action="store_true", help="exit with 1 on warnings too")
+    parser.add_argument(
+        "--strict", action=argparse.BooleanOptionalAction, help="exit with 1 on warnings too"
+    )
     parser.add_argument(
         "--ignore",
         action="append",
@@ -27,6 +30,14 @@ def add_report_options(parser: argparse.ArgumentParser) -> None:
         metavar="CODE",
         help=f"leave a finding out (repeatable): {', '.join(CODES)}",
     )
+
+
+def apply_project_options(args: argparse.Namespace, file: Path) -> Options:
+    """Fill in what the command line left open from the project of `file`, or the current one."""
+    project = project_options(file.parent, Path())
+    args.ignore = [*args.ignore, *project.ignore]
+    args.strict = project.strict if args.strict is None else args.strict
+    return project
 
 
 def check_destinations(destinations: Iterable[str | None], source: str) -> None:

@@ -3,10 +3,19 @@
 import argparse
 import importlib
 import sys
+from pathlib import Path
 
+from probe.cli.column_options import add_column_options, columns_declared, require_columns
 from probe.cli.environment_options import add_environment_options, chosen
+from probe.cli.hints import misplaced_options
 from probe.cli.program_options import add_program_arguments, program_words
-from probe.cli.reporting import add_report_options, check_destinations, status_of, write_files
+from probe.cli.reporting import (
+    add_report_options,
+    apply_project_options,
+    check_destinations,
+    status_of,
+    write_files,
+)
 from probe.cli.status import Status
 from probe.environments.interpreter import Environment
 from probe.environments.programs import check_program
@@ -17,6 +26,8 @@ from probe.output.text import say
 def configure(parser: argparse.ArgumentParser) -> None:
     parser.usage = "probe run [OPTIONS] SCRIPT|NOTEBOOK|-m MODULE [ARGS...]"
     parser.add_argument("--save", metavar="FILE", help="keep the recording")
+    parser.set_defaults(parser=parser)
+    add_column_options(parser)
     add_report_options(parser)
     add_environment_options(parser)
     several = parser.add_argument_group("with several environments")
@@ -55,13 +66,12 @@ def _run_in(environment: Environment, words: list[str], args: argparse.Namespace
         console = make_console(stderr=True)
         print_report(console, evidence, where=environment.label, ignore=args.ignore)
     write_files(evidence, args)
+    if not recorded.status:  # After a crash, the program may not have got as far as its data.
+        require_columns(recorded.log, args)
     return recorded.status or status_of(evidence, args)
 
 
-def run(args: argparse.Namespace) -> int:
-    words = program_words(args)
-    check_program(words)
-    check_destinations([args.save, args.json, args.html, args.plot], words[0])
+def _run_where_chosen(words: list[str], args: argparse.Namespace) -> int:
     choice, *others = chosen(args)
     if others:
         from probe.cli.run_across import run_across
@@ -69,3 +79,16 @@ def run(args: argparse.Namespace) -> int:
         return run_across([choice, *others], words, args)
     environment = choice.prepare(say)
     return _run_in(environment, words, args)
+
+
+def run(args: argparse.Namespace) -> int:
+    words = program_words(args)
+    check_program(words)
+    check_destinations([args.save, args.json, args.html, args.plot], words[0])
+    project = apply_project_options(args, Path(words[0]))
+    hint = misplaced_options(args.parser, words)
+    with columns_declared(args, project):
+        status = _run_where_chosen(words, args)
+    if hint:
+        say(f"probe: {hint}")
+    return status

@@ -14,6 +14,7 @@ from typing import Any
 from probe.across.controls import Comparison, compare
 from probe.across.trials import Trial, run_hidden, run_trial
 from probe.across.views.table import print_across, trial_result
+from probe.cli.column_options import require_columns
 from probe.cli.reporting import check_destinations, status_of, write_files
 from probe.cli.status import Status
 from probe.environments.interpreter import Environment
@@ -109,4 +110,7 @@ def run_across(choices: Sequence[Choice], words: list[str], args: argparse.Names
                 _say(f"wrote {name}")
     if args.json:
         write_results(args.json, [trial_result(t, comparison, args.ignore) for t in trials])
+    for trial in trials:
+        if trial.evidence and not trial.status:
+            require_columns(trial.evidence.log, args)
     return _status(trials, comparison, args)

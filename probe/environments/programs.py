@@ -2,6 +2,7 @@
 
 import contextlib
 import os
+import re
 import signal
 import sys
 import tempfile
@@ -22,6 +23,17 @@ _SECONDS_BEFORE_REPEATING_CTRL_C = 2
 _SECONDS_OF_GRACE = 5
 
 
+def _advice_for_command(words: Sequence[str]) -> str:
+    """People often type the command that they would run without the probe."""
+    name, rest = words[0], words[1:]
+    if re.fullmatch(r"python[\d.]*", name):
+        return f". Leave `{name}` out" + (f", and write only `{' '.join(rest)}`" if rest else "")
+    if not name.isidentifier():
+        return ""
+    plugin = ", or use `pytest --probe` to fail the tests that leak" if name == "pytest" else ""
+    return f". If it is a module, write `-m {name}`{plugin}"
+
+
 def check_program(words: Sequence[str]) -> None:
     """Refuse what cannot run before any environment is built for it."""
     if not words or list(words) == ["-m"]:
@@ -29,7 +41,7 @@ def check_program(words: Sequence[str]) -> None:
     if words[0] == "-m":
         return
     if not os.path.exists(words[0]):
-        raise ProbeError(f"no script or notebook at {words[0]}")
+        raise ProbeError(f"no script or notebook at {words[0]}{_advice_for_command(words)}")
     if words[0].lower().endswith(".ipynb"):
         from probe.remote.cells import read_cells
 

@@ -19,6 +19,9 @@ from typing import Any, Callable, List, Optional
 from ..errors import ProbeError
 from ..storage.files import written_whole
 
+# Holds the names for `--groups` and `--time`, as a JSON list. The program never sees it.
+COLUMNS_VARIABLE = "SPLIT_PROBE_COLUMNS"
+
 Writer = Callable[[Optional[str]], None]
 """Writes the result. It is given the name of the signal that ends the program, if one does."""
 

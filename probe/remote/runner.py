@@ -1,19 +1,23 @@
 """The probed side of `probe run`: `runner LOG_FILE PROGRAM...`."""
 
 import contextlib
+import json
+import os
 import sys
 from typing import List, Optional
 
+from ..capture.declared.watching import columns_named
 from ..capture.log import Log
 from ..capture.session import capturing
-from .handover import Handover
+from .handover import COLUMNS_VARIABLE, Handover
 from .program import run_program
 
 
 def main(words: List[str]) -> None:
     destination = words[0]
     stack = contextlib.ExitStack()
-    log = stack.enter_context(capturing(Log()))
+    names = json.loads(os.environ.pop(COLUMNS_VARIABLE, "[null, null]"))
+    log = stack.enter_context(capturing(Log(columns=columns_named(*names))))
 
     def note_crash(name: str) -> None:
         log.crash = name

@@ -13,6 +13,8 @@ from probe.analysis.rows import Part, are_among
 from probe.analysis.runs import Fit, Run
 from probe.capture.log import Activity, Array, Step
 
+_CODES = frozenset(["resampled-before-split", "fitted-on-test-labels", "fitted-on-test-rows"])
+
 
 @dataclass
 class _Leak:
@@ -70,9 +72,15 @@ class _Search:
 
     def check(self, fit: Fit) -> None:
         run, split = fit.run, fit.split
+        # A comment on one model's line must not hide the same leak into another model.
+        comments, lines = (
+            self.scene.log.ignore_comments,
+            (run.location, fit.attempt.activity.location),
+        )
+        ignored = _CODES.intersection(code for at in lines for code in comments.get(at or "", ()))
         for step in _upstream(fit, self.scene):
             # One leak is one finding, however many folds and models are downstream of its line.
-            key = (step.learns, step.location, step.location or step.id, step.test)
+            key = (step.learns, step.location, step.location or step.id, step.test, ignored)
             if key in self.leaks and self.leaks[key].run is not run:
                 continue
             seen = self._rows_learned(run, step)
