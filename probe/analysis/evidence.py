@@ -11,6 +11,7 @@ from probe.analysis.findings import Finding, examine
 from probe.analysis.findings.finding import Scene
 from probe.analysis.labels import Field, Labels, column_problems
 from probe.analysis.phrases import counted
+from probe.analysis.relations import Relation, relate
 from probe.analysis.rows import RowIndex
 from probe.analysis.runs import Run
 from probe.analysis.silencing import faulty_comments, is_silenced
@@ -30,6 +31,10 @@ class _Conclusions:
     @cached_property
     def labels(self) -> Labels:
         return Labels(self.log, self.index)
+
+    @cached_property
+    def relations(self) -> list[Relation]:
+        return relate(self.runs, self.index)
 
     @cached_property
     def examined(self) -> tuple[list[Finding], list[str]]:
@@ -81,6 +86,10 @@ class Evidence:
     def silenced(self) -> list[Finding]:
         """The findings that a `# probe: ignore[CODE]` comment keeps out of `findings`."""
         return [each for each in self._conclusions.examined[0] if is_silenced(each, self.log)]
+
+    @property
+    def relations(self) -> list[Relation]:
+        return self._conclusions.relations
 
     @property
     def environment(self) -> dict[str, str]:

@@ -1,6 +1,6 @@
 """Small pieces of English."""
 
-from collections.abc import Sized
+from collections.abc import Sequence, Sized
 from itertools import islice
 from typing import Any
 
@@ -14,6 +14,10 @@ def counted(count: int, noun: str, plural: str | None = None) -> str:
 def a_few(items: Any, most: int = 5) -> str:
     shown = ", ".join(str(item) for item in islice(items, most))
     return f"{shown}, ..." if isinstance(items, Sized) and len(items) > most else shown
+
+
+def listed(words: Sequence[str]) -> str:
+    return " and ".join(filter(None, [", ".join(words[:-1]), words[-1]]))
 
 
 def params_text(params: Params) -> str:

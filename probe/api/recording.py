@@ -39,12 +39,12 @@ class Recording(Evidence):
 
         return plot_run(self, run, ax)
 
-    def show(self) -> None:
-        """Print the report that `probe show` prints."""
+    def show(self, *, full: bool = False) -> None:
+        """Print the report that `probe show` prints. `full` adds the fold tables and maps."""
         from probe.output.console import make_console
         from probe.report.terminal import print_report
 
-        print_report(make_console(), self._snapshot())
+        print_report(make_console(), self._snapshot(), full=full)
 
     def _repr_html_(self) -> str:
         from probe.report.page import html_fragment

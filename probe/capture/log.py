@@ -5,6 +5,7 @@ Nothing here holds a value of the user's data, or a digest of a single row.
 
 import itertools
 import os
+import sys
 import time
 import zlib
 from typing import TYPE_CHECKING, Any, Dict, List, NamedTuple, Optional, Tuple, Union
@@ -45,6 +46,8 @@ def running_test() -> Dict[str, Any]:
     test = os.environ.get("PYTEST_CURRENT_TEST", "").rpartition(" ")[0]
     # The name leaves out the path and the parameters, since those can be data.
     name = test.partition("::")[2].partition("[")[0]
+    if "_pytest" not in sys.modules:  # This is a program that a test started.
+        name = ""
     return {"test": zlib.crc32(os.fsencode(test)), "test_name": name}
 
 
@@ -107,6 +110,7 @@ class Table(Entry):
     target_tag: Optional[str] = None  # Equal for the same target values in any order.
     targets: Optional[Array] = None
     class_names: Optional[List[str]] = None
+    sorted_by_target: bool = False  # Said only of a numeric target, since that has no `targets`.
     groups: Optional[Array] = None
     times: Optional[Array] = None
     time_source: str = "declared"  # Or "index", or "column" for a guess.

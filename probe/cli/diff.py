@@ -17,7 +17,7 @@ def run(args: argparse.Namespace) -> int:
     from probe.api.recording import load
     from probe.output.console import make_console, plain
     from probe.report.diffs import print_diff
-    from probe.report.outline import environment_line
+    from probe.report.summary import environment_line
 
     first, second = load(args.first), load(args.second)
     console = make_console()

@@ -16,6 +16,7 @@ if TYPE_CHECKING:
 
 
 def add_report_options(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--full", action="store_true", help="add the fold tables and maps")
     parser.add_argument("--json", metavar="FILE", help="write the results; - is standard output")
     parser.add_argument("--html", metavar="FILE", help="write the report as one page")
     parser.add_argument("--plot", metavar="FILE", help="draw the fold maps (needs matplotlib)")

@@ -64,7 +64,7 @@ def _run_in(environment: Environment, words: list[str], args: argparse.Namespace
             write_log(recorded.log, args.save)
     finally:
         console = make_console(stderr=True)
-        print_report(console, evidence, where=environment.label, ignore=args.ignore)
+        print_report(console, evidence, where=environment.label, ignore=args.ignore, full=args.full)
     write_files(evidence, args)
     if not recorded.status:  # After a crash, the program may not have got as far as its data.
         require_columns(recorded.log, args)

@@ -26,6 +26,6 @@ def run(args: argparse.Namespace) -> int:
     apply_project_options(args, Path(args.file))
     recording = load(args.file)
     if args.json != "-":
-        print_report(make_console(), recording, where=args.file, ignore=args.ignore)
+        print_report(make_console(), recording, where=args.file, ignore=args.ignore, full=args.full)
     write_files(recording, args)
     return status_of(recording, args)

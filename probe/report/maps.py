@@ -9,7 +9,7 @@ from probe.analysis.evidence import Evidence
 from probe.analysis.runs import Run
 from probe.analysis.splits import mask_of
 from probe.capture.log import Array
-from probe.report.outline import ends, shown_folds
+from probe.report.details import ends, shown_folds
 
 MIXED = -1
 # Okabe and Ito's colours, which stay apart under colour blindness.

@@ -7,7 +7,8 @@ from itertools import groupby
 from probe.analysis.evidence import Evidence
 from probe.analysis.runs import Run
 from probe.output.text import printable
-from probe.report import maps, outline
+from probe.report import details, maps, summary
+from probe.report.groups import Group
 
 # Every rule is under one class, so that a notebook's own styles stay as they are.
 _STYLE = """
@@ -80,15 +81,15 @@ def _fold_map(run: Run, evidence: Evidence) -> Iterator[str]:
     )
 
 
-def _section(section: outline.Section, evidence: Evidence) -> Iterator[str]:
-    run = section.run
+def _section(group: Group, evidence: Evidence) -> Iterator[str]:
+    run = group.example
     verdict = "" if run.kind == "holdout" else _mark(run.verdict)
     yield '<section class="inner">' if run.parent else "<section>"
-    yield f"<h2>{'inner ' if run.parent else ''}{_text(section.heading)} {verdict}</h2><dl>"
-    for label, text in outline.facts(run, preview=evidence.is_preview):
+    yield f"<h2>{_text(details.heading(group))} {verdict}</h2><dl>"
+    for label, text in details.facts(run, preview=evidence.is_preview):
         yield f"<dt>{label}</dt><dd>{_text(text)}</dd>"
     yield "</dl>"
-    if folds := outline.fold_table(run, evidence):
+    if folds := details.fold_table(run, evidence):
         yield '<div class="scroll"><table><tr>'
         yield "".join(f"<th>{name}</th>" for name in folds.header) + "</tr>"
         for row in folds.rows:
@@ -99,14 +100,15 @@ def _section(section: outline.Section, evidence: Evidence) -> Iterator[str]:
 
 
 def _body(evidence: Evidence, ignore: Collection[str]) -> Iterator[str]:
-    yield f"<p><b>split-probe</b>: {_text(outline.environment_line(evidence.environment))}</p>"
+    yield f"<p><b>split-probe</b>: {_text(summary.environment_line(evidence.environment))}</p>"
     if evidence.is_preview:
-        yield f"<p><b>{outline.PREVIEW_NOTICE}</b></p>"
-    shown, rest = outline.sections(evidence.runs)
+        yield f"<p><b>{summary.PREVIEW_NOTICE}</b></p>"
+    said = summary.Summary(evidence, ignore)
+    shown, rest = said.groups, said.left_out
     for section in shown:
         yield from _section(section, evidence)
     if rest or not shown:
-        yield f"<p>{_text(rest or outline.NOTHING_RECORDED)}</p>"
+        yield f"<p>{_text(rest or summary.NOTHING_RECORDED)}</p>"
     yield "<h2>Findings</h2>"
     findings = [finding for finding in evidence.findings if finding.code not in ignore]
     for finding in findings:
@@ -119,7 +121,7 @@ def _body(evidence: Evidence, ignore: Collection[str]) -> Iterator[str]:
     elif not findings:
         yield "<p>No findings from the checks that ran.</p>"
     yield "<h2>Not seen or not checked</h2><ul>"
-    yield from (f"<li>{_text(gap)}</li>" for gap in outline.gaps(evidence))
+    yield from (f"<li>{_text(gap)}</li>" for gap in summary.gaps(evidence))
     yield "</ul>"
 
 

@@ -10,7 +10,8 @@ from probe.analysis.evidence import Evidence
 from probe.analysis.runs import Run
 from probe.errors import ProbeError
 from probe.output.text import printable
-from probe.report import maps, outline
+from probe.report import maps
+from probe.report.summary import Summary
 from probe.storage.files import written_whole
 
 if TYPE_CHECKING:
@@ -22,7 +23,7 @@ _WIDTH = 8
 def _drawable(evidence: Evidence) -> list[Run]:
     if importlib.util.find_spec("matplotlib") is None:
         raise ProbeError("plots need matplotlib: pip install matplotlib")
-    runs = [section.run for section in outline.sections(evidence.runs)[0] if section.run.fits]
+    runs = [group.example for group in Summary(evidence).groups if group.example.fits]
     if not runs:
         raise ProbeError("there is nothing to plot: no fits were recorded")
     return runs

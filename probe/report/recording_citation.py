@@ -2,23 +2,26 @@
 
 from collections import Counter
 
+from probe.analysis.codes import Verdict
 from probe.analysis.evidence import Evidence
 from probe.analysis.findings import Finding
 from probe.analysis.phrases import counted
 from probe.capture.log import Log
 from probe.output.markdown import as_text, bullets
 from probe.output.text import code_span, comment
-from probe.report import outline
+from probe.report import summary
+from probe.report.groups import Group, group_runs
 
 _MOST_RUNS, _MOST_FINDINGS, _MOST_GAPS = 4, 4, 3
-_WORST_FIRST = ("different", "unknown", "reordered", "per-round", "identical", "single")
 _SENTENCES = {
-    "different": "the candidates were not scored on the same splits",
-    "unknown": "it is unknown which splits the candidates got",
-    "reordered": "the candidates got the same rows, but in another order",
-    "per-round": "the candidates shared their splits within each round, but not across rounds",
-    "identical": "every candidate was scored on the same splits",
-    "single": "there was only one model, so there were no candidates to compare",
+    Verdict.DIFFERENT: "the candidates were not scored on the same splits",
+    Verdict.UNKNOWN: "it is unknown which splits the candidates got",
+    Verdict.REORDERED: "the candidates got the same rows, but in another order",
+    Verdict.PER_ROUND: (
+        "the candidates shared their splits within each round, but not across rounds"
+    ),
+    Verdict.IDENTICAL: "every candidate was scored on the same splits",
+    Verdict.SINGLE: "there was only one model, so there were no candidates to compare",
 }
 
 
@@ -44,30 +47,32 @@ def hide_paths(log: Log) -> None:
 
 def _lead(evidence: Evidence) -> str:
     counts = Counter(run.verdict for run in evidence.runs)
+    crash = f" {as_text(summary.crash_notice(evidence))}".rstrip()
     if not counts:
-        return f"**No verdict.** {outline.NOTHING_RECORDED}"
-    worst = min(counts, key=_WORST_FIRST.index)
-    mixed = len(counts) > 1 and worst != "identical"  # Or the rest had only one model.
+        return f"**No verdict.** {summary.NOTHING_RECORDED}{crash}"
+    worst = min(counts, key=list(Verdict).index)
+    mixed = len(counts) > 1 and worst != Verdict.IDENTICAL  # Or the rest had only one model.
     sentence = _SENTENCES[worst]
     share = f" in {counts[worst]:,} of the {counts.total():,} runs" if mixed else ""
     levels = Counter(finding.level for finding in evidence.findings)
     found = " and ".join(counted(count, level) for level, count in levels.items())
     preview = " This is a preview: no model was trained." if evidence.is_preview else ""
     findings = f"The checks gave {found}." if found else "The checks that ran found nothing."
-    return f"**{sentence.capitalize()}**{share}. {findings}{preview}".replace("**.", ".**", 1)
+    lead = f"**{sentence.capitalize()}**{share}. {findings}{preview}{crash}"
+    return lead.replace("**.", ".**", 1)
 
 
 def _versions(evidence: Evidence) -> str:
-    versions = as_text(outline.environment_line(evidence.environment))
+    versions = as_text(summary.environment_line(evidence.environment))
     return f"I recorded this with split-probe on {versions}."
 
 
-def _run_line(section: outline.Section) -> str:
-    run = section.run
+def _run_line(group: Group) -> str:
+    run = group.example
     name = ("The inner " if run.parent else "") + code_span(run.title)
-    repeats = f" It ran {len(section.similar):,} times." if len(section.similar) > 1 else ""
+    repeats = f" It ran {len(group.runs):,} times." if len(group.runs) > 1 else ""
     made = f"made {counted(len(run.fits), 'fit')} with {code_span(run.splitter.text)}"
-    verdict = "" if run.verdict == "single" else f", and {_SENTENCES[run.verdict]}"
+    verdict = "" if run.verdict == Verdict.SINGLE else f", and {_SENTENCES[run.verdict]}"
     cause = f" The cause: {_sentence(run.judgement.cause)}" if run.judgement.cause else ""
     return f"{name} {made}{verdict}.{cause}{repeats}"
 
@@ -84,9 +89,8 @@ def _finding_line(finding: Finding) -> str:
 
 
 def _run_lines(evidence: Evidence) -> list[str]:
-    sections, _ = outline.sections(evidence.runs)
-    shown = sorted(sections, key=lambda each: _WORST_FIRST.index(each.run.verdict))[:_MOST_RUNS]
-    left_out = len(evidence.runs) - sum(len(section.similar) for section in shown)
+    shown = sorted(group_runs(evidence.runs, {}), key=lambda group: group.urgency)[:_MOST_RUNS]
+    left_out = len(evidence.runs) - sum(len(group.runs) for group in shown)
     return [*map(_run_line, shown), *_more(left_out, "run")]
 
 

@@ -1,138 +1,148 @@
-"""Draws a recording in a terminal."""
+"""Draws the report of a recording in a terminal."""
 
-from collections.abc import Collection, Iterator
-from string import ascii_lowercase, digits
+from collections import Counter
+from collections.abc import Collection, Iterator, Sequence
 
-from rich import box
-from rich.console import Console, Group, RenderableType
-from rich.padding import Padding
-from rich.table import Table
+from rich.console import Console
 from rich.text import Text
 
+from probe.analysis.codes import Verdict
 from probe.analysis.evidence import Evidence
 from probe.analysis.findings import Finding
-from probe.analysis.phrases import params_text
-from probe.analysis.runs import Run
-from probe.output.console import Trimmed, plain
-from probe.output.tables import labelled
-from probe.report import maps, outline
+from probe.analysis.phrases import a_few
+from probe.output.console import plain
+from probe.report import summary as wording
+from probe.report.diagnostics import LEVEL_STYLES, finding_lines, wrapped
+from probe.report.run_lines import RunLine
+from probe.report.source_lines import SourceLines
+from probe.report.summary import Summary
 
-VERDICT_STYLES = {"identical": "green", "per-round": "cyan", "different": "red", "single": ""}
-_LEVEL_STYLES = {"error": "bold red", "warning": "bold yellow", "note": "bold"}
-_LETTER_STYLES = ("cyan", "magenta", "green", "yellow", "blue", "red")
-_SYMBOLS = digits + ascii_lowercase
-
-
-def verdict_text(verdict: str) -> Text:
-    return Text(verdict, "bold " + VERDICT_STYLES.get(verdict, "yellow"))
-
-
-def _table(header: list[str]) -> Table:
-    table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
-    for name in header:
-        table.add_column(name, justify="right", overflow="fold")
-    return table
+VERDICT_STYLES = {
+    Verdict.IDENTICAL: "green",
+    Verdict.PER_ROUND: "cyan",
+    Verdict.DIFFERENT: "red",
+    Verdict.REORDERED: "yellow",
+    Verdict.UNKNOWN: "yellow",
+    Verdict.SINGLE: "",
+}
+# The short report spells out this many findings of one code. It names the places of the others.
+_MOST_OF_ONE_CODE = 3
+_MOST_GAPS = 4
 
 
-def candidate_map(run: Run, *, most_candidates: int = 8, most_folds: int = 10) -> Table:
-    """One row per candidate and one letter per fold. Equal letters are equal splits."""
-    letters = maps.split_letters(run)
-    folds = min(most_folds, max(map(len, letters), default=0))
-    table = Table.grid(padding=(0, 2))
-    table.add_column(overflow="fold")
-    width = max((len(name) for row in letters for name in row), default=1)
-    header = " ".join(f"{fold:<{width}}" for fold in range(folds))
-    table.add_row(Text("candidate \\ fold", "dim"), Text(header, "dim"))
-    shown, left_out = outline.ends(
-        list(zip(run.by_candidate, letters, strict=True)), most_candidates
-    )
-    for place, (candidate, row) in enumerate(shown):
-        if left_out and place == len(shown) - 1:
-            table.add_row(f"... {left_out:,} more")
-        cells = [Text(f"{n:<{width}}", _LETTER_STYLES[ord(n[0]) % 6]) for n in row[:folds]]
-        label = f"{candidate.number} {params_text(run.params[candidate.number])}"
-        table.add_row(plain(label), Text(" ").join(cells))
-    return table
+def _paragraph(
+    text: str, width: int, style: str = "", first: str = "", rest: str = ""
+) -> list[Text]:
+    return [Text(line, style) for line in wrapped(text, width, first, rest or first)]
 
 
-def _band_text(band: maps.Band, ascii_only: bool) -> Text:
-    trained, ramp = (".", "-=#") if ascii_only else ("·", "▁▂▃▄▅▆▇█")
-    text = Text(no_wrap=True, overflow="crop")
-    for train, test in zip(band.train.tolist(), band.test.tolist(), strict=True):
-        if test:
-            text.append(ramp[int(test * (len(ramp) - 1))], maps.TEST_COLOUR)
-        else:
-            text.append(trained if train else " ", maps.TRAIN_COLOUR)
-    return text
+def _cells(line: RunLine) -> list[Text]:
+    group = line.group
+    # A fault elsewhere in the run must not sit beside a reassuring colour.
+    style = "" if group.is_faulty else VERDICT_STYLES[group.example.verdict]
+    mark = Text(f"[{group.level}]", LEVEL_STYLES[group.level]) if group.level else Text()
+    return [
+        plain(line.place, "bold"),
+        plain(line.model),
+        plain(line.splitter),
+        Text(line.verdict, style),
+        plain(line.score),
+        mark if group.is_faulty else Text(),
+    ]
 
 
-def _fold_map(
-    run: Run, evidence: Evidence, console: Console, width: int
-) -> Iterator[RenderableType]:
-    bins = max(10, min(75, width - 18))
-    picture = maps.fold_map(run, evidence, bins=bins, most_bands=10)
-    rows = [(band.label, _band_text(band, console.options.ascii_only)) for band in picture.bands]
-    for name, codes in picture.strips.items():
-        cells = ("~" if code == maps.MIXED else _SYMBOLS[code % 36] for code in codes.tolist())
-        rows.append((name, Text("".join(cells), no_wrap=True, overflow="crop")))
-    yield labelled(rows)
-    mixed = "; ~ mixed" if any(maps.MIXED in codes for codes in picture.strips.values()) else ""
-    whose = " of its own data" if run.parent else ""
-    yield Text(f"rows 0 to {picture.rows - 1:,}{whose}: bars test, dots train{mixed}", "dim")
+def _flowed(cells: Sequence[Text], margin: str, width: int) -> Iterator[Text]:
+    """The cells that have text, on as few lines as they fit on."""
+    line = Text(margin)
+    for cell in filter(None, cells):
+        if len(line) > len(margin) and line.cell_len + 2 + cell.cell_len > width:
+            yield line
+            line = Text(" " * len(margin))
+        line += Text("  ") + cell if len(line) > len(margin) else cell
+    yield line
 
 
-def _section(section: outline.Section, evidence: Evidence, console: Console) -> RenderableType:
-    run = section.run
-    indent = 2 * min(run.depth, 4)
-    facts = outline.facts(run, preview=evidence.is_preview)
-    parts: list[RenderableType] = [labelled([(label, plain(text)) for label, text in facts])]
-    if folds := outline.fold_table(run, evidence):
-        table = _table(folds.header)
-        for row in folds.rows:
-            table.add_row(*row)
-        parts += ["", table, *([plain(folds.caption, "dim")] if folds.caption else [])]
-        if run.judgement.witness and run.verdict != "per-round":
-            parts += ["", candidate_map(run), Text("equal letters are equal splits", "dim")]
-        parts += ["", *_fold_map(run, evidence, console, console.width - indent - 2)]
-    heading = plain(("inner " if run.parent else "") + section.heading, "bold")
-    if run.kind != "holdout" or run.candidates > 1:
-        heading = Text.assemble(heading, ": ", verdict_text(run.verdict))
-    body = Padding(Group(*parts), (0, 0, 0, 2), expand=False)
-    return Padding(Group(heading, body), (1, 0, 0, indent), expand=False)
+def _run_table(summary: Summary, width: int) -> Iterator[Text]:
+    rows = [_cells(line) for line in summary.lines]
+    widths = [max(cell.cell_len for cell in column) for column in zip(*rows, strict=True)]
+    digits = len(str(len(rows)))
+    is_aligned = digits + sum(each + 2 for each in widths if each) <= width
+    for number, (line, cells) in enumerate(zip(summary.lines, rows, strict=True), 1):
+        for cell, room in zip(cells, widths, strict=True):
+            cell.pad_right(room - cell.cell_len if is_aligned else 0)
+        yield from _flowed(cells, f"{number:>{digits}}  ", width)
+        for remark in line.remarks:
+            yield from _paragraph(remark, width, "", " " * (digits + 2) + "- ", " " * (digits + 4))
+    yield from _paragraph(summary.left_out, width)
 
 
-def _finding(finding: Finding) -> RenderableType:
-    heading = Text.assemble(
-        (finding.level, _LEVEL_STYLES[finding.level]), " ", (finding.code, "bold")
-    )
-    body = Group(plain(finding.message), plain(f"fix: {finding.fix}"))
-    return Group(heading, Padding(body, (0, 0, 0, 2), expand=False))
+def _findings(summary: Summary, width: int, *, full: bool) -> Iterator[list[Text]]:
+    source = SourceLines(summary.evidence.log)
+    totals = Counter((finding.level, finding.code) for finding in summary.findings)
+    alike: dict[object, list[Finding]] = {key: [] for key in totals}
+    for finding in summary.findings:
+        alike[finding.level, finding.code].append(finding)
+    for findings in alike.values():
+        count = len(findings) if full or len(findings) <= _MOST_OF_ONE_CODE else 1
+        for finding in findings[:count]:
+            yield list(finding_lines(finding, source, width))
+        if others := findings[count:]:
+            places = a_few([finding.location or finding.run.name for finding in others])
+            label = f"{others[0].level}[{others[0].code}]"
+            text = f"{len(others):,} more of {label}, at {places}; --full shows each."
+            yield _paragraph(text, width, LEVEL_STYLES[others[0].level])
+
+
+def _opening(evidence: Evidence, where: str, width: int) -> Iterator[Text]:
+    title = f"split-probe: {wording.environment_line(evidence.environment)}"
+    if where and len(title) + len(where) + 3 > width:
+        title = title.partition(", NumPy")[0]
+    yield from _paragraph(f"{title} ({where})" if where else title, width, "bold")
+    if evidence.is_preview:
+        yield from _paragraph(wording.PREVIEW_NOTICE, width, "yellow")
+    yield from _paragraph(wording.crash_notice(evidence), width, "bold red")
+
+
+def _unchecked(evidence: Evidence, width: int, *, full: bool) -> Iterator[Text]:
+    gaps = wording.gaps(evidence) if full else wording.gaps(evidence, _MOST_GAPS)
+    if gaps:
+        yield Text("Not checked:", "bold")
+    for gap in gaps:
+        yield from _paragraph(gap, width, "", "- ", "  ")
+
+
+def _print_blocks(console: Console, blocks: Sequence[Sequence[Text]]) -> None:
+    lines = [line for block in blocks if block for line in (*block, Text())][:-1]
+    for line in lines:
+        line.rstrip()
+    console.print(Text("\n").join(lines))
 
 
 def print_report(
-    console: Console, evidence: Evidence, *, where: str = "", ignore: Collection[str] = ()
+    console: Console,
+    evidence: Evidence,
+    *,
+    where: str = "",
+    ignore: Collection[str] = (),
+    full: bool = False,
 ) -> None:
     """`where` names the environment or file that the recording came from."""
-    versions = outline.environment_line(evidence.environment)
-    console.print(plain(f"split-probe: {versions}" + (f" ({where})" if where else ""), "bold"))
-    if evidence.is_preview:
-        console.print(Text(outline.PREVIEW_NOTICE, "yellow"))
-    shown, rest = outline.sections(evidence.runs)
-    for section in shown:
-        console.print(Trimmed(_section(section, evidence, console)))
-    if rest or not shown:
-        console.print("", rest or outline.NOTHING_RECORDED, sep="\n")
-    findings = [finding for finding in evidence.findings if finding.code not in ignore]
-    if shown:
-        console.print()
-    for finding in findings[: outline.MOST_FINDINGS]:
-        console.print(Trimmed(_finding(finding)))
-    if len(findings) > outline.MOST_FINDINGS:
-        console.print(f"... and {len(findings) - outline.MOST_FINDINGS:,} more; --json lists all.")
-    if ignored := len(evidence.findings) - len(findings):
-        console.print(f"{ignored:,} hidden by --ignore.")
-    elif shown and not findings:
-        console.print("No findings from the checks that ran.")
-    if evidence.unchecked:
-        console.print(Text("\nNot seen or not checked:", "bold"))
-        console.print(Trimmed(labelled([("-", plain(gap)) for gap in outline.gaps(evidence)])))
+    most_runs = wording.MOST_RUNS_IN_FULL if full else wording.MOST_RUNS
+    summary, width = Summary(evidence, ignore, most_runs=most_runs), console.width
+    blocks = [
+        list(_opening(evidence, where, width)),
+        list(_run_table(summary, width)),
+        [line for sentence in summary.relations for line in _paragraph(sentence, width)],
+        *_findings(summary, width, full=full),
+        list(_unchecked(evidence, width, full=full)),
+    ]
+    closing = _paragraph(summary.closing, width, "bold")
+    if not full:
+        _print_blocks(console, [*blocks, closing])
+        return
+    from probe.report.terminal_details import print_details
+
+    _print_blocks(console, blocks)
+    print_details(console, summary)
+    console.print()
+    _print_blocks(console, [closing])

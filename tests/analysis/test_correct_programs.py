@@ -148,6 +148,6 @@ def test_no_false_alarm(program, capsys):
         program()
     assert [finding.message for finding in recording.findings if finding.level != "note"] == []
     assert {run.verdict for run in recording.runs} <= {"identical", "per-round", "single"}
-    recording.show()
+    recording.show(full=True)
     report = capsys.readouterr().out
     assert "fingerprint" in report

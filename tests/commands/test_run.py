@@ -1,5 +1,6 @@
 import json
 import os
+import re
 import signal
 import subprocess
 import sys
@@ -85,9 +86,11 @@ def test_report_files_and_workers(cli, tmp_path):
             cross_val_score(GridSearchCV(Mine(), grid, cv=3), X, y, cv=2, n_jobs=2)
         print(len(own.runs))
     """)
-    done = cli("run", "--save", "saved", "--json", "out.json", write(tmp_path, "work.py", script))
+    done = cli(
+        "run", "--full", "--save", "saved", "--json", "out.json", write(tmp_path, "work.py", script)
+    )
     assert (done.returncode, done.stdout) == (0, "3\n")
-    assert "inner GridSearchCV at work.py:13, the first of 2 such runs: identical" in done.stderr
+    assert "inner GridSearchCV at work.py:13, number 1 of 2: identical" in done.stderr
     assert "cv=3 became KFold because the estimator isn't a classifier" in done.stderr
     (result,) = json.loads((tmp_path / "out.json").read_text())["results"]
     assert [(run["depth"], run["fits"]) for run in result["runs"]] == [(0, 2), (1, 6), (1, 6)]
@@ -157,7 +160,7 @@ def test_under_other_tools(cli, tmp_path, tool):
     script = write(tmp_path, "test_it.py", SEARCH + "def test_nothing(): assert X.size")
     done = cli("run", "-m", *tool, script, input="")
     assert done.returncode == 0
-    assert "GridSearchCV at test_it.py:7: identical" in done.stderr
+    assert re.search(r"test_it.py:7 in test_\w+  GridSearchCV", done.stderr)
 
 
 def notebook(*sources):
@@ -177,7 +180,7 @@ def test_a_notebook_with_magics(cli, tmp_path):
     assert done.returncode == 1
     assert "shell" in done.stdout
     assert "never" not in done.stdout
-    assert "GridSearchCV at book.ipynb In[3]:2: identical" in done.stderr
+    assert "book.ipynb In[3]:2  GridSearchCV" in done.stderr
 
 
 @pytest.mark.parametrize(

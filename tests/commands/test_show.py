@@ -45,7 +45,7 @@ def hostile():
 def test_the_report_of_a_search(save, capsys):
     search = GridSearchCV(Spy(), {"tag": [1, 2]}, cv=3)
     save(lambda: search.fit(X, y), groups=np.arange(30) // 10)
-    assert main(["show", "saved"]) == 0
+    assert main(["show", "saved", "--full"]) == 0
     report = " ".join(capsys.readouterr().out.split())
     first = search.cv_results_["split0_test_score"]
     for expected in [
@@ -62,7 +62,7 @@ def test_the_report_of_a_search(save, capsys):
 
 def test_halving_is_shown_by_round(save, capsys):
     search = HalvingGridSearchCV(Spy(), {"tag": [1, 2, 3]}, cv=seeded(), factor=2, min_resources=15)
-    save(lambda: search.fit(X, y)).show()
+    save(lambda: search.fit(X, y)).show(full=True)
     report = capsys.readouterr().out
     assert (
         re.findall(r"^ +(\d) +\d +(\d+) ", report, re.MULTILINE)
@@ -76,11 +76,11 @@ def test_many_runs_and_candidates_are_folded(save, capsys):
             cross_val_score(Spy(), X, y, cv=2)
         Batched(Spy(), [[tag] for tag in range(100)], cv=unseeded(2)).fit(X, y)
 
-    save(work).show()
+    save(work).show(full=True)
     report = capsys.readouterr().out
-    assert "the first of 100 such runs" in report
+    assert "100 runs, all on the same folds" in report
     assert "93 more" in report
-    assert len(report.splitlines()) < 90
+    assert len(report.splitlines()) < 100
 
 
 def test_strict_and_ignore(save, capsys):
@@ -99,7 +99,7 @@ def test_strict_and_ignore(save, capsys):
 def test_users_text_stays_text(save, capsys, tmp_path):
     name = "[bold]\x1b[2J"
     save(hostile, name)
-    assert main(["show", name, "--html", "page.html", "--plot", "map.svg"]) == 1
+    assert main(["show", name, "--full", "--html", "page.html", "--plot", "map.svg"]) == 1
     assert main(["diff", name, name]) == 0
     report, page = capsys.readouterr().out, (tmp_path / "page.html").read_text()
     assert "[red]<script>" in report

@@ -21,8 +21,8 @@ from probe.environments.releases import describe_versions
 from probe.environments.selection import Choice
 from probe.output.console import Trimmed, plain
 from probe.output.tables import Cells, folded_table
-from probe.report.outline import gaps
 from probe.report.results import evidence_result
+from probe.report.summary import gaps
 
 
 def _findings(trial: Trial, ignore: Collection[str]) -> list[Finding]:

@@ -81,7 +81,8 @@ def _merged(findings: Sequence[Finding]) -> list[Finding]:
         inner = "inner " if first.run.parent else ""
         more = f" (and in {counted(len(rest), 'more such run')})" if rest else ""
         detail = first.message + more
-        merged.append(replace(first, message=f"{inner}{first.run.title}: {detail}", detail=detail))
+        message, others = f"{inner}{first.run.title}: {detail}", tuple(each.run for each in rest)
+        merged.append(replace(first, message=message, detail=detail, other_runs=others))
     return merged
 
 

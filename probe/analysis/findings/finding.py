@@ -31,6 +31,7 @@ class Finding:
     fix_code: str = ""  # The fix as Python, to be adapted to the program's own names.
     scored_at: str | None = None  # For a leak, the line that scored.
     detail: str = ""  # The message without the run's title in front.
+    other_runs: tuple[Run, ...] = ()  # Further runs that have the same fault.
 
     @property
     def location(self) -> str | None:

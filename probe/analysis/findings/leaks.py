@@ -23,6 +23,7 @@ class _Leak:
     scored_by: Activity
     on_test_part: bool  # The step was fitted on the test rows, and on no others.
     rows: list[Array] = field(default_factory=list)
+    other_runs: dict[Run, None] = field(default_factory=dict)
 
 
 def _reports_scores(run: Run) -> bool:
@@ -81,7 +82,8 @@ class _Search:
         for step in _upstream(fit, self.scene):
             # One leak is one finding, however many folds and models are downstream of its line.
             key = (step.learns, step.location, step.location or step.id, step.test, ignored)
-            if key in self.leaks and self.leaks[key].run is not run:
+            known = self.leaks.get(key)
+            if known and run in known.other_runs:
                 continue
             seen = self._rows_learned(run, step)
             leaked = split.test[seen[split.test]]
@@ -90,7 +92,9 @@ class _Search:
             # Rows that the model itself trained on are a graver finding of their own.
             if step.learns != "resamples":
                 leaked = leaked[~are_among(leaked, split.train)]
-            if len(leaked):
+            if len(leaked) and known and known.run is not run:
+                known.other_runs[run] = None
+            elif len(leaked):
                 on_test_part = not seen[split.train].any()
                 leak = _Leak(step, run, fit.attempt.activity, on_test_part)
                 self.leaks.setdefault(key, leak).rows.append(leaked)
@@ -126,7 +130,10 @@ def _finding(leak: _Leak) -> Finding:
         kind, level = "fitted-on-test-rows", Level.WARNING
         again = "was fitted on" if leak.on_test_part else "learned from"
         message = f"{who} {again} {tested} {scored}; the effect is usually small"
-    return Finding(kind, level, message, fix, leak.run, step, rows, code, leak.scored_by.location)
+    scored_at, others = leak.scored_by.location, tuple(leak.other_runs)
+    return Finding(
+        kind, level, message, fix, leak.run, step, rows, code, scored_at, other_runs=others
+    )
 
 
 def leaks(scene: Scene) -> Iterator[Finding]:

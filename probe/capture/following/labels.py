@@ -99,6 +99,15 @@ def _classes(y: Any, keys: Array, named: bool) -> Optional[Tuple[Array, List[str
     return np.argsort(order)[codes], names
 
 
+def _is_sorted(y: Any) -> bool:
+    values = np.asarray(y).squeeze()
+    if values.ndim != 1 or values.dtype.kind not in "iuf" or values[0] == values[-1]:
+        return False
+    rising = values if values[0] < values[-1] else values[::-1]
+    with np.errstate(invalid="ignore"):
+        return bool((rising[1:] >= rising[:-1]).all())
+
+
 def _add_times(table: Table, data: Any, pool: Pool, in_time_order: bool) -> None:
     """A datetime index is the time axis. A date column is a guess, made only for a time split."""
     if library_of(data) != "pandas" or not hasattr(data, "iloc"):
@@ -157,6 +166,8 @@ def labelled(
             classes = labels.classes and _classes(labels.y, keys, labels.classes == "named")
             if classes:
                 table.targets, table.class_names = pool.share(classes[0]).array, classes[1]
+            elif names_target and _is_sorted(labels.y):
+                table.sorted_by_target = True
     if plain.copies is not None and keys is not None:  # With another outcome, a row is no copy.
         pairs = joint_keys(np.array([plain.copies, keys], np.uint32))
         table.copies = pool.share(np.unique(pairs, return_inverse=True)[1]).array

@@ -11,7 +11,7 @@ from probe.questions.places import DecidingLines
 from probe.questions.snippets import snippet
 from probe.questions.table import AnswerTable
 from probe.questions.views.terminal import comparison_line
-from probe.report.outline import environment_line
+from probe.report.summary import environment_line
 
 _LEADS = {"yes": "Yes", "no": "No", "n/a": "Does not apply"}
 _VERBS = {"yes": "the answer is yes", "no": "the answer is no", "n/a": "it could not be asked"}

@@ -15,9 +15,9 @@ from probe.questions.answers import Answer
 from probe.questions.catalogue import Question
 from probe.questions.observing import Trial
 from probe.questions.table import AnswerTable
-from probe.report.outline import environment_line
 from probe.report.results import evidence_result
-from probe.report.terminal import candidate_map, verdict_text
+from probe.report.summary import environment_line
+from probe.report.terminal_details import candidate_map, verdict_text
 
 _STYLES = {"yes": "bold green", "no": "bold red", "n/a": "dim", "unknown": "bold yellow"}
 

@@ -1,4 +1,4 @@
-"""What a report says, before it is drawn in a terminal or on a page."""
+"""What the full report adds about each run, before it is drawn in a terminal or on a page."""
 
 from collections import defaultdict
 from collections.abc import Sequence
@@ -8,37 +8,28 @@ from typing import TypeVar
 import numpy as np
 
 from probe.analysis.assertion import witness_lines
+from probe.analysis.codes import Verdict
 from probe.analysis.evidence import Evidence
 from probe.analysis.phrases import a_few, counted, params_text
 from probe.analysis.runs import Fit, Run
 from probe.analysis.scores import best_candidate
 from probe.analysis.verdicts import MEANINGS
 from probe.capture.log import Array
+from probe.report.groups import Group
+from probe.report.run_lines import sampler_remark
 
-PREVIEW_NOTICE = (
-    "Preview: no model was trained. Folds without an integer seed are one possible draw, "
-    "and which candidates reach a later round depends on real scores."
-)
-NOTHING_RECORDED = "No search, split or scored model was recorded."
-MOST_RUNS, MOST_FOLDS, MOST_FINDINGS, MOST_GAPS = 12, 12, 20, 12
+MOST_FOLDS = 12
 
+# Where nothing is drawn at random there is no seed to speak of.
 _SEEDS = {
-    "fixed": "none needed",
-    "integer": "an integer",
+    "integer": "an integer, so the next run gets the same rows",
     "none": "none (draws from NumPy's global state)",
     "RandomState": "a RandomState, which moves on with each use",
     "subsample": "the rounds' subsamples have no integer seed",
     "generator": "not known (a one-shot generator)",
-    "unknown": "not known",
 }
-_URGENCY = ("different", "unknown", "reordered", "per-round", "identical", "single")
 
 Item = TypeVar("Item")
-
-
-def environment_line(environment: dict[str, str]) -> str:
-    names = {"sklearn": "scikit-learn", "numpy": "NumPy", "python": "Python"}
-    return ", ".join(f"{name} {environment.get(key, 'unknown')}" for key, name in names.items())
 
 
 def ends(items: Sequence[Item], most: int) -> tuple[list[Item], int]:
@@ -48,42 +39,10 @@ def ends(items: Sequence[Item], most: int) -> tuple[list[Item], int]:
     return [*items[: most - 2], items[-1]], len(items) - most + 1
 
 
-def gaps(evidence: Evidence) -> list[str]:
-    """What was not checked. The general blind spots come last and are never left out."""
-    found, half = evidence.unchecked, MOST_GAPS // 2
-    if len(found) <= MOST_GAPS + 1:
-        return found
-    return [*found[:half], f"{len(found) - MOST_GAPS:,} more; --json lists all", *found[-half:]]
-
-
-@dataclass
-class Section:
-    """One run, standing for all that came from the same line with the same verdict."""
-
-    run: Run
-    similar: list[Run]
-
-    @property
-    def heading(self) -> str:
-        count = len(self.similar)
-        return self.run.title + (f", the first of {count:,} such runs" if count > 1 else "")
-
-
-def sections(runs: Sequence[Run]) -> tuple[list[Section], str]:
-    """The sections to show, and a sentence about the runs that did not fit."""
-    keys: dict[Run | None, object] = {None: None}
-    alike: dict[object, list[Run]] = defaultdict(list)
-    for run in runs:
-        model = tuple(run.model_names)
-        keys[run] = (keys[run.parent], run.title, run.verdict, model)
-        alike[keys[run]].append(run)
-    found = [Section(similar[0], similar) for similar in alike.values()]
-    ranked = sorted(found, key=lambda section: _URGENCY.index(section.run.verdict))
-    left_out = [run for section in ranked[MOST_RUNS:] for run in section.similar]
-    shown = {section.run for section in ranked[:MOST_RUNS]}
-    verdicts = ", ".join(dict.fromkeys(run.verdict for run in left_out))
-    rest = f"{counted(len(left_out), 'more run')} ({verdicts}); --json lists every run."
-    return [section for section in found if section.run in shown], rest if left_out else ""
+def heading(group: Group) -> str:
+    run, count = group.example, len(group.runs)
+    which = f", number {group.runs.index(run) + 1:,} of {count:,}" if count > 1 else ""
+    return f"{'inner ' if run.parent else ''}{run.title}{which}"
 
 
 def _spread(scores: Sequence[float]) -> str:
@@ -99,7 +58,8 @@ def _best(run: Run) -> str:
     best, metric = best_candidate(run), run.metric
     if best is None:
         return ""
-    text = f"{metric + ' ' if metric else ''}{_spread(best.scores)} over the folds"
+    text = f"{metric + ' ' if metric else ''}{_spread(best.scores)}"
+    text += " over the folds" if len(best.scores) > 1 else ""
     if len(run.params) > 1:
         settings = params_text(run.params[best.candidate])
         text += f", best for candidate {best.candidate}" + (f" ({settings})" if settings else "")
@@ -122,27 +82,12 @@ def _refit_line(run: Run) -> str:
     )
 
 
-def _sampler_line(run: Run) -> str:
-    same = run.same_resampled_rows
-    if same is None:
-        return ""
-    compared = (
-        "every candidate got the same resampled rows"
-        if same
-        else "the candidates got different resampled rows"
-    )
-    return "it touched training rows only" + (f"; {compared}" if run.candidates > 1 else "")
-
-
 def facts(run: Run, *, preview: bool) -> list[tuple[str, str]]:
     """Labelled lines about one run."""
-    judgement, splitter, holdout = (
-        run.judgement,
-        run.splitter,
-        run.kind == "holdout" and run.candidates < 2,
-    )
-    lines = [("verdict", "" if holdout else MEANINGS[run.verdict])]
-    if run.verdict != "per-round":  # There the fold table shows how the rounds differ.
+    judgement, splitter = run.judgement, run.splitter
+    holdout = run.kind == "holdout" and run.candidates < 2
+    lines = [("verdict", "" if run.verdict == Verdict.SINGLE else MEANINGS[run.verdict])]
+    if run.verdict != Verdict.PER_ROUND:  # There the fold table shows how the rounds differ.
         lines += [("" if n else "witness", line) for n, line in enumerate(witness_lines(run))]
     lines += [("cause", judgement.cause), ("fix", judgement.fix)]
     if run.attempts:
@@ -151,14 +96,14 @@ def facts(run: Run, *, preview: bool) -> list[tuple[str, str]]:
         lines += [
             ("model", ", ".join(run.model_names)),
             ("splitter", splitter.text + subsampled + reason),
-            ("seed", _SEEDS.get(splitter.seed, splitter.seed)),
+            ("seed", _SEEDS.get(splitter.seed, "")),
             ("fits", "" if holdout else _fits_line(run)),
         ]
     if run.fits and not preview:
         lines += [
             ("score", _best(run)),
             ("refit", _refit_line(run)),
-            ("sampler", _sampler_line(run)),
+            ("sampler", sampler_remark([run])),
         ]
     lines.append(("fingerprint", run.fingerprint or ""))
     return [(label, text) for label, text in lines if text]
@@ -166,7 +111,7 @@ def facts(run: Run, *, preview: bool) -> list[tuple[str, str]]:
 
 def shown_folds(run: Run) -> list[list[Fit]]:
     """For each row of the fold table, the fits that it sums up."""
-    by_round = run.verdict == "per-round" or run.kind == "curve"
+    by_round = run.verdict == Verdict.PER_ROUND or run.kind == "curve"
     first = run.by_candidate[0] if run.fits else None
     rows = defaultdict(list)
     for fit in run.fits:
@@ -225,6 +170,6 @@ def fold_table(run: Run, evidence: Evidence) -> FoldTable | None:
     notes += (
         ["score: mean ± spread over candidates"] if len(shown[0]) > 1 and "score" in header else []
     )
-    if not by_round and run.verdict in ("different", "reordered"):
+    if not by_round and run.verdict in (Verdict.DIFFERENT, Verdict.REORDERED):
         notes.append(f"the folds of candidate {shown[0][0].candidate}")
     return FoldTable(header, cells, "; ".join(notes))

@@ -1,0 +1,98 @@
+"""Draws one finding as a compiler draws an error: the place, the line, the cause and the fix."""
+
+import textwrap
+from collections.abc import Iterator
+
+from rich.console import Console
+from rich.text import Text
+
+from probe.analysis.codes import Level
+from probe.analysis.findings import Finding
+from probe.capture.settings import shorten
+from probe.output.text import printable
+from probe.report.run_lines import place_of
+from probe.report.source_lines import SourceLines
+
+LEVEL_STYLES = {Level.ERROR: "bold red", Level.WARNING: "bold yellow", Level.NOTE: "bold cyan"}
+
+
+def wrapped(text: str, width: int, first: str = "", rest: str | None = None) -> list[str]:
+    """`first` and `rest` go in front of the first line and of the others."""
+    return textwrap.wrap(
+        printable(text),
+        max(width, len(first) + 10),
+        initial_indent=first,
+        subsequent_indent=first if rest is None else rest,
+        break_on_hyphens=False,
+    )
+
+
+def cause_of(finding: Finding) -> str:
+    """The place stands above it already. Inner runs share theirs with the outer, so are named."""
+    run = finding.run
+    detail = finding.detail or finding.message
+    if finding.step is None and run.parent is not None:
+        return f"inner {run.name}: {detail}"
+    return detail
+
+
+def _broken_for_width(line: str, width: int) -> Iterator[str]:
+    """A line of a fix as shorter lines that are still Python, so that it can be pasted."""
+    code, _, comment = line.partition("  # ")
+    if len(line) <= width:
+        yield line
+        return
+    margin = code[: len(code) - len(code.lstrip())]
+    if code.lstrip().startswith("# "):
+        code, comment = "", code.lstrip()[2:]
+    yield from wrapped(comment, width, margin + "# ")
+    pieces = textwrap.wrap(
+        code,
+        max(width - 2, len(margin) + 10),
+        subsequent_indent=margin + "    ",
+        break_long_words=False,
+        break_on_hyphens=False,
+    )
+    depth = 0
+    for place, piece in enumerate(pieces, 1):
+        depth += sum(map(piece.count, "([{")) - sum(map(piece.count, ")]}"))
+        yield piece if depth or place == len(pieces) else piece + " \\"
+
+
+def quoted_lines(finding: Finding, source: SourceLines) -> list[tuple[str, str]]:
+    """The number and the code of the line to change, and of the line that scored."""
+    name = (finding.location or "").rpartition(":")[0]
+    quoted = []
+    for location in dict.fromkeys(filter(None, [finding.location, finding.scored_at])):
+        file, _, number = location.rpartition(":")
+        if code := (source.at(location) or "").strip():
+            quoted.append((number if file == name else location, printable(shorten(code, 200))))
+    return quoted
+
+
+def finding_lines(finding: Finding, source: SourceLines, width: int) -> Iterator[Text]:
+    place = printable(place_of(finding.location, finding.run.owner))
+    label = f"{finding.level}[{finding.code}]"
+    yield Text.assemble((place, "bold"), ": ", (label, LEVEL_STYLES[finding.level]))
+    quoted = quoted_lines(finding, source)
+    gutter = max((len(number) for number, _ in quoted), default=0)
+    for number, code in quoted:
+        margin = f"  {printable(number):>{gutter}} | "
+        for row, line in enumerate(wrapped(code, width - len(margin))):
+            yield Text.assemble((" " * len(margin) if row else margin, "dim"), line)
+    yield from map(Text, wrapped(cause_of(finding), width, "  "))
+    for line in wrapped(finding.fix, width, "  fix: ", "       "):
+        text = Text(line)
+        text.highlight_regex("^  fix:", "bold")
+        yield text
+    for line in finding.fix_code.splitlines():
+        yield from (Text("    " + each, "green") for each in _broken_for_width(line, width - 4))
+
+
+def print_finding(console: Console, finding: Finding, source: SourceLines) -> None:
+    console.print(Text("\n").join(finding_lines(finding, source, console.width)))
+
+
+def finding_text(finding: Finding, source: SourceLines, width: int = 100) -> str:
+    """The same without colours, as for the message of a failed test."""
+    return "\n".join(line.plain for line in finding_lines(finding, source, width))
