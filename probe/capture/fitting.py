@@ -4,7 +4,7 @@ import contextlib
 import functools
 import inspect
 import zlib
-from typing import Any, Callable, Optional, Tuple
+from typing import Any, Callable, Dict, Optional, Set, Tuple
 
 import numpy as np
 
@@ -16,7 +16,7 @@ from .following.known import Known, table_of
 from .following.labels import Labels
 from .following.tracker import Tracker
 from .learning import has_base, kind_of_classes, stopped_early, what_it_learned
-from .log import Step, Table
+from .log import Params, Step, Table
 from .scope import Scope
 from .scoring import note_prediction
 from .steps import Fold, Lives, OpenStep, follow, is_internal, opened, role_of
@@ -145,6 +145,18 @@ def _watched_tables(call: HookedCall) -> Tuple[Table, ...]:
     return tuple(tables)
 
 
+class _SetByFit(Dict[type, Set[str]]):
+    """For each class, the attributes that its `fit` has been seen to change."""
+
+
+def _add_to_key(entry: Step, before: Params, owner: Any, set_by_fit: _SetByFit) -> None:
+    """Attributes that no fit changes are settings, and tell candidates apart."""
+    after, changed = settings.other_attributes(owner), set_by_fit.setdefault(type(owner), set())
+    changed.update(k for k in {*before, *after} if before.get(k, ...) != after.get(k, ...))
+    kept = {name: value for name, value in before.items() if name not in changed}
+    entry.model_key = settings.model_key(entry.model_key, kept)
+
+
 def _begin_full(call: HookedCall, method: str, role: str) -> Callable[[], None]:
     scope, owner, data = call.scope, call.args[0], given_data(call)
     tracker, lives = scope.shared[Tracker], scope.shared[Lives]
@@ -160,10 +172,13 @@ def _begin_full(call: HookedCall, method: str, role: str) -> Callable[[], None]:
     entry.table, entry.watched, entry.supervised = table_of(known), watched, y is not None
     entry.role = role or entry.role
     earlier = lives.of(owner) if method == "partial_fit" else None
+    attributes = settings.other_attributes(owner)
     scope.add(entry)
 
     def end() -> None:
         _conclude(step, entry, call.error is not None)
+        if attributes:
+            _add_to_key(entry, attributes, owner, scope.shared[_SetByFit])
         if call.error is not None:
             entry.failure = type(call.error).__name__
             lives.end(owner)

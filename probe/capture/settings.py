@@ -207,6 +207,29 @@ def model_fields(estimator: Any) -> Dict[str, Any]:
     return {"model_name": name, "model_kind": kind, "model": model, "model_key": key}
 
 
+def other_attributes(estimator: Any) -> Params:
+    """Where a class keeps its settings if it does not follow scikit-learn's convention.
+
+    What `fit` leaves on the object may be among these, so they are never shown.
+    """
+    cls, fields = type(estimator), getattr(estimator, "__dict__", {})
+    names = parameter_names(cls)
+    if is_plain_library(cls.__module__) or (_names_all_arguments(cls) and set(names) <= set(fields)):
+        return {}
+    found = []
+    for name, value in fields.items():
+        if name not in names and not name.endswith("_") and name not in _INCIDENTAL:
+            items = value.items() if type(value) is dict else [("", value)]
+            found += [(f"{name}__{key}", item) for key, item in itertools.islice(items, 200)]
+    return describe_params(found, ())
+
+
+@per_class
+def _names_all_arguments(cls: type) -> bool:
+    code = getattr(inspect.unwrap(cls.__init__), "__code__", None)  # type: ignore[misc]
+    return code is None or not code.co_flags & inspect.CO_VARKEYWORDS
+
+
 def seed_kind(random_state: Any, shuffles: Any = True) -> str:
     if not shuffles:
         return "fixed"

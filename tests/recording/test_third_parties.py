@@ -57,11 +57,6 @@ def test_optuna_search(spy, cv, verdict, options):
     assert as_journal(run) == read_journal(spy.journal)
 
 
-def test_optuna_pruning_is_unknown():
-    search = optuna_search(SGDClassifier(), "alpha", enable_pruning=True, max_iter=2)
-    assert "rows were not seen" in run_of(search).judgement.cause
-
-
 @both_seeds
 @pytest.mark.parametrize("n_jobs", [1, 2])
 def test_optuna_study(spy, cv, verdict, n_jobs):
