@@ -22,6 +22,10 @@ def fold_loop(rows, folds):
     return work
 
 
+def kfold(*args, **options):
+    return lambda X: KFold(*args, **options).split(X)
+
+
 def masks(X):
     part = np.random.default_rng(0).integers(5, size=len(X))
     return [(part != fold, part == fold) for fold in range(5)]
@@ -39,11 +43,11 @@ def one_row_predictions():
 
 
 JOBS = {
-    "five folds of 1,000,000 rows": lambda: fold_loop(1_000_000, KFold(5).split),
-    "the same, shuffled": lambda: fold_loop(1_000_000, KFold(5, shuffle=True, random_state=0).split),
+    "five folds of 1,000,000 rows": lambda: fold_loop(1_000_000, kfold(5)),
+    "the same, shuffled": lambda: fold_loop(1_000_000, kfold(5, shuffle=True, random_state=0)),
     "the same, cut by masks": lambda: fold_loop(1_000_000, masks),
-    "five folds of 20,000 rows": lambda: fold_loop(20_000, KFold(5).split),
-    "150 folds of 300 rows": lambda: fold_loop(300, KFold(150).split),
+    "five folds of 20,000 rows": lambda: fold_loop(20_000, kfold(5)),
+    "150 folds of 300 rows": lambda: fold_loop(300, kfold(150)),
     "100,000 one-row predictions": one_row_predictions,
 }
 
@@ -65,7 +69,9 @@ def main(*chosen):
         ways = {"plain": work, "probe": recorded(work)}
         times = best_times(ways, rounds=3)
         added = peak_megabytes(ways["probe"]) - peak_megabytes(work)
-        print_row(name, f"{times['plain']:.2f}", f"{times['probe'] / times['plain']:.2f}x", f"{added:.0f}")
+        print_row(
+            name, f"{times['plain']:.2f}", f"{times['probe'] / times['plain']:.2f}x", f"{added:.0f}"
+        )
 
 
 if __name__ == "__main__":

@@ -22,13 +22,17 @@ def main(examples=2000, first_seed=1):
     outcomes = Counter()
 
     @seed(first_seed)
-    @settings(max_examples=examples, database=None, deadline=None, suppress_health_check=list(HealthCheck))
+    @settings(
+        max_examples=examples, database=None, deadline=None, suppress_health_check=list(HealthCheck)
+    )
     @given(programs.programs(searches=list(programs.SEARCHES)))
     def count(program):
         with probe.record() as recording:
             truth = programs.run(program.text())
         verdicts = [run.verdict for run in recording.runs if run.verdict != "single"]
-        outcome = "right" if verdicts == [truth] else "unknown" if verdicts == ["unknown"] else "wrong"
+        outcome = (
+            "right" if verdicts == [truth] else "unknown" if verdicts == ["unknown"] else "wrong"
+        )
         outcomes[outcome] += 1
         if outcome != "right":
             print(outcome, verdicts, program, file=sys.stderr)

@@ -71,7 +71,7 @@ class _Assembler:
         first_fit = len(run.fits)
         earlier: dict[Split, int] = {}
         rounds: Counter[object] = Counter()
-        pauses, targets = set(), {}  # type: ignore[var-annotated]
+        pauses = set()
         for attempt in attempts:
             start = len(folds)
             is_permuted = bool(getattr(attempt.activity, "function", ""))
@@ -79,8 +79,8 @@ class _Assembler:
             for evaluation in attempt.evaluations:
                 split, step = counting.split(evaluation), evaluation.size_step
                 if is_permuted:
-                    step = targets.setdefault(attempt.splitting, len(targets))
-                    fold = attempt.fold
+                    fold, step = attempt.fold, rounds[attempt.fold]
+                    rounds[fold] += 1
                     folds += [split] if step == 0 else []
                 elif run.kind == "curve":
                     fold = sizes[step]

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from probe.analysis.rows import Part, RowIndex, ancestors, are_among
+from probe.analysis.rows import Part, RowIndex, ancestors, plain
 from probe.analysis.splits import normalised
 from probe.capture.log import (
     Activity,
@@ -138,7 +138,7 @@ class HandEvaluations:
             tables += [earlier.table] if earlier.table else []
             earlier = self._steps.get(earlier.continues or "")
         parts = [Part(table) for table in dict.fromkeys(reversed(tables))]
-        if len({next(ancestors(part.table)) for part in parts}) == 1:
+        if len({plain(part.table) for part in parts}) == 1:
             return parts[-1]
         union = self._index.union(parts)
         whole = self._index.common_table(parts, [])
@@ -176,10 +176,11 @@ class HandEvaluations:
         if attempt.follows_splitting:
             return 0.0
         train, test = attempt.parts
-        tested = self._index.sure_ids(test)
-        if not len(tested):
-            return float(next(ancestors(train.table)) is next(ancestors(test.table)))
-        return float(are_among(tested, self._index.sure_ids(train)).mean())
+        if plain(train.table) is plain(test.table):
+            return 1.0
+        unsure = self._index.are_unsure(test)
+        sure = test.size - (0 if unsure is None else int(unsure.sum()))
+        return int(self._index.are_in(test, train).sum()) / max(1, sure)
 
     def _of_one_model(self, step: Step) -> list[Attempt]:
         by_rows: dict[object, Attempt] = {}

@@ -126,6 +126,10 @@ class Rivalry:
     def _by_part_of_the_data(self, attempts: list[Attempt], in_search: bool) -> list[list[Attempt]]:
         if len({plain(part.table) for attempt in attempts for part in attempt.parts}) == 1:
             return [attempts]
+        wholes = {root_of(part.table) for attempt in attempts for part in attempt.parts}
+        sizes = {sum(part.size for part in attempt.parts) for attempt in attempts}
+        if len(wholes) == 1 and sizes == {wholes.pop().rows}:
+            return [attempts]  # Each has as many rows as the whole, as the folds of one table do.
         groups = grouped(attempts, lambda attempt: self.row_set(*attempt.parts))
         if len(groups) == 1:
             return groups

@@ -26,6 +26,17 @@ class Part(NamedTuple):
         return self.table.rows if self.rows is None else len(self.rows)
 
 
+def mask_of(chosen: Selection | None, size: int) -> Array:
+    """None chooses every row."""
+    mask = np.full(size, chosen is None)
+    if isinstance(chosen, Rows) and chosen.stretches:
+        for start, stop in chosen.stored.reshape(-1, 2).tolist():
+            mask[start:stop] = True
+    elif chosen is not None:
+        mask[as_array(chosen)] = True
+    return mask
+
+
 def plain(table: Table) -> Table:
     """The earliest table that has the same rows in the same order."""
     while len(table.origins) == 1 and table.origins[0][1] is None:
@@ -126,6 +137,17 @@ class RowIndex:
         unsure, ids = self.are_unsure(part), self.ids(part)
         return ids if unsure is None else ids[~unsure]
 
+    def are_in(self, part: Part, other: Part) -> Array:
+        """Which rows of `part` are in `other` for certain."""
+        (*_, ours), (*_, theirs) = _climb(part), _climb(other)
+        unsure = self.are_unsure(part)
+        if ours.table is theirs.table and not ours.table.origins and self.are_unsure(other) is None:
+            mask = mask_of(theirs.rows, theirs.table.rows)
+            found = mask if ours.rows is None else mask[as_array(ours.rows)]
+        else:
+            found = are_among(self.ids(part), self.sure_ids(other))
+        return found if unsure is None else found & ~unsure
+
     def find(self, part: Part, table: Table) -> Selection | None:
         """Where the rows of `part` are in `table`, or -1 if not there. None: row for row."""
         goal = plain(table)
@@ -188,4 +210,8 @@ def positions_of(ids: Array, among: Array) -> Array:
 
 
 def are_among(ids: Array, among: Array) -> Array:
-    return positions_of(ids, among) >= 0
+    span = int(max(ids.max(initial=0), among.max(initial=0))) + 1
+    if span > 64 * (len(among) + len(ids)) + 65536:
+        return positions_of(ids, among) >= 0
+    found: Array = mask_of(among, span)[ids]
+    return found

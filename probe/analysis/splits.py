@@ -73,9 +73,3 @@ def ordered_key(folds: Iterable[Split]) -> tuple[bytes, ...]:
 
 def unordered_key(folds: Iterable[Split]) -> tuple[bytes, ...]:
     return tuple(sorted(split.row_key for split in folds))
-
-
-def mask_of(chosen: Array, size: int) -> Array:
-    mask = np.zeros(size, dtype=bool)
-    mask[chosen] = True
-    return mask

@@ -214,7 +214,9 @@ def other_attributes(estimator: Any) -> Params:
     """
     cls, fields = type(estimator), getattr(estimator, "__dict__", {})
     names = parameter_names(cls)
-    if is_plain_library(cls.__module__) or (_names_all_arguments(cls) and set(names) <= set(fields)):
+    if is_plain_library(cls.__module__) or (
+        _names_all_arguments(cls) and set(names) <= set(fields)
+    ):
         return {}
     found = []
     for name, value in fields.items():

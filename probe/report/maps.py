@@ -6,8 +6,8 @@ from string import ascii_uppercase
 import numpy as np
 
 from probe.analysis.evidence import Evidence
+from probe.analysis.rows import mask_of
 from probe.analysis.runs import Run
-from probe.analysis.splits import mask_of
 from probe.capture.log import Array
 from probe.report.details import ends, shown_folds
 

@@ -33,9 +33,16 @@ def test_optuna_pruning(cv, verdict):
     from optuna_integration import OptunaSearchCV
 
     space = {"alpha": FloatDistribution(0.01, 1)}
-    search = OptunaSearchCV(SGDClassifier(), space, cv=cv, enable_pruning=True, max_iter=2, n_trials=3)
+    search = OptunaSearchCV(
+        SGDClassifier(), space, cv=cv, enable_pruning=True, max_iter=2, n_trials=3
+    )
     run = only(recorded(lambda: search.fit(X, y)).runs)
-    assert (run.name, run.verdict, run.candidates, run.refit.rows) == ("OptunaSearchCV", verdict, 3, 120)
+    assert (run.name, run.verdict, run.candidates, run.refit.rows) == (
+        "OptunaSearchCV",
+        verdict,
+        3,
+        120,
+    )
 
 
 def cross_validate_with(library, params, **options):
@@ -94,9 +101,13 @@ class TestBoosters:
         def work():
             train, test, y_train, y_test = train_test_split(X, y, random_state=0)
             if library == "xgboost":
-                predicted = xgboost.train({}, xgboost.DMatrix(train, y_train), 2).predict(xgboost.DMatrix(test))
+                predicted = xgboost.train({}, xgboost.DMatrix(train, y_train), 2).predict(
+                    xgboost.DMatrix(test)
+                )
             else:
-                predicted = lightgbm.train({"verbose": -1}, lightgbm.Dataset(train, y_train), 2).predict(test)
+                predicted = lightgbm.train(
+                    {"verbose": -1}, lightgbm.Dataset(train, y_train), 2
+                ).predict(test)
             scores.append(roc_auc_score(y_test, predicted))
 
         scores = []

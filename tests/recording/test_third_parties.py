@@ -3,7 +3,6 @@
 import joblib
 import pytest
 from searches import as_journal, only, seeded, unseeded
-from sklearn.linear_model import SGDClassifier
 from sklearn.model_selection import GridSearchCV, cross_val_score
 from spy import Spy, numbered, read_journal
 

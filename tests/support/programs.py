@@ -52,11 +52,17 @@ PANDAS = [
     ("X = X.assign(ratio=X.iloc[:, 0] * X.iloc[:, 1])", "frame"),
     ("X = X.astype('float32')", "frame"),
     ("X = X.reset_index(drop=True)", "frame"),
-    ("X = pd.get_dummies(X.assign(kind=np.where(X.iloc[:, 0] > 0, 'a', 'b')), prefix=str(list(X)))", "frame"),
+    (
+        "X = pd.get_dummies(X.assign(k=np.where(X.iloc[:, 0] > 0, 'a', 'b')), str(list(X)))",
+        "frame",
+    ),
     ("X = X.copy(); X.iloc[:, 0] *= 2", "frame"),
     ("kept = np.argsort(X.iloc[:, 1].to_numpy(float), kind='stable'); X = X.iloc[kept]", "frame"),
     ("kept = np.r_[20 : len(X), :20]; X = pd.concat([X.iloc[20:], X.iloc[:20]])", "frame"),
-    ("kept = np.arange(3, len(X)); X = X.astype(float); X.iloc[:3, 0] = None; X = X.dropna()", "frame"),
+    (
+        "kept = np.arange(3, len(X)); X = X.astype(float); X.iloc[:3, 0] = None; X = X.dropna()",
+        "frame",
+    ),
     ("X = X.to_numpy(float)", "array"),
 ]
 STEPS = {
@@ -69,7 +75,10 @@ STEPS = {
         ("X = X.astype(np.float32)", "array"),
         ("X = X * 3 + 1", "array"),
         ("X = Normalizer().fit_transform(X)", "array"),
-        ("X = X.copy(); kept = np.random.RandomState(0).permutation(len(X)); X[:] = X[kept]", "array"),
+        (
+            "X = X.copy(); kept = np.random.RandomState(0).permutation(len(X)); X[:] = X[kept]",
+            "array",
+        ),
         ("X = pd.DataFrame(X).add_prefix('c')", "frame"),
         ("X = sparse.csr_matrix(X)", "sparse"),
     ],
@@ -113,7 +122,7 @@ SPLITS = {
     "slices": "folds = [(np.arange(n - 20 - seed), np.arange(n - 20 - seed, n))]" + _BY_HAND,
     "sample": "chosen = pd.Series(range(n)).sample(frac=0.7, random_state=seed).to_numpy()\n"
     "folds = [(chosen, np.setdiff1d(np.arange(n), chosen))]" + _BY_HAND,
-    "train_test_split": "A, B, a, b, *fold = train_test_split(X, y, np.arange(n), random_state=seed)\n"
+    "train_test_split": "A, B, a, b, *fold = train_test_split(X, y, range(n), random_state=seed)\n"
     "folds = [fold]\nmake_model(setting).fit(A, a).score(B, b)",
 }
 SEARCHES = {
@@ -121,7 +130,8 @@ SEARCHES = {
     "object": "class {Tuner}:\n    def fit(self, X, y):\n        for setting in SETTINGS:\n"
     "            {attempt}(X, y, rows, setting)\n{Tuner}().fit(X, y)",
     "estimator": "class {Tuner}(BaseEstimator):\n    def fit(self, X, y):\n"
-    "        for setting in SETTINGS:\n            {attempt}(X, y, rows, setting)\n{Tuner}().fit(X, y)",
+    "        for setting in SETTINGS:\n"
+    "            {attempt}(X, y, rows, setting)\n{Tuner}().fit(X, y)",
     "threads": "with ThreadPoolExecutor(2) as pool:\n"
     "    list(pool.map(lambda setting: {attempt}(X, y, rows, setting), SETTINGS))",
     "study": "optuna.create_study().optimize(\n"

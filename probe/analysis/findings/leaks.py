@@ -9,7 +9,7 @@ from probe.analysis.codes import Level
 from probe.analysis.findings import fixes
 from probe.analysis.findings.finding import Finding, Scene
 from probe.analysis.phrases import at, counted
-from probe.analysis.rows import Part, are_among
+from probe.analysis.rows import Part, are_among, plain
 from probe.analysis.runs import Fit, Run
 from probe.capture.log import Activity, Array, Step
 
@@ -85,6 +85,12 @@ class _Search:
             known = self.leaks.get(key)
             if known and run in known.other_runs:
                 continue
+            trained = fit.evaluation.train
+            is_own = (
+                step.table and trained.rows is None and plain(step.table) is plain(trained.table)
+            )
+            if is_own and not step.continues:
+                continue  # It learned from the model's training rows, as it should.
             seen = self._rows_learned(run, step)
             leaked = split.test[seen[split.test]]
             if split.unsure is not None:

@@ -9,8 +9,8 @@ from probe.analysis.findings import fixes
 from probe.analysis.findings.finding import Finding, in_fold
 from probe.analysis.labels import Found
 from probe.analysis.phrases import a_few, counted
+from probe.analysis.rows import mask_of
 from probe.analysis.runs import Fit, Run
-from probe.analysis.splits import mask_of
 from probe.capture.log import Array
 
 STRAY_COPIES = 5
@@ -22,7 +22,7 @@ def _test_rows(fit: Fit, chosen: Array) -> str:
 
 def train_test_overlap(run: Run) -> Finding | None:
     for fit in run.distinct_fits:
-        trained = mask_of(fit.split.train, run.table.rows)
+        trained = mask_of(fit.split.sides[0], run.table.rows)
         if fit.split.unsure is not None:
             trained[fit.split.unsure] = False
         shared = trained[fit.split.test]

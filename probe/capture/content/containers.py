@@ -6,6 +6,7 @@ from typing import Any, List, Optional, Sequence
 import numpy as np
 
 from ..log import Array
+from ..settings import per_class
 from .keys import (
     MISSING,
     Unreadable,
@@ -201,7 +202,12 @@ class _Sparse(Cells):
 
 def library_of(data: Any) -> str:
     """The library whose table this is, also for a subclass. Empty for anything else."""
-    for base in type(data).__mro__:
+    return _library_of_class(type(data))
+
+
+@per_class
+def _library_of_class(cls: type) -> str:
+    for base in cls.__mro__:
         package, name = base.__module__.partition(".")[0], base.__name__
         if (package, name) in _TABLE_CLASSES:
             return package

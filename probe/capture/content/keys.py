@@ -17,6 +17,7 @@ _ODD = np.uint64(0x9E3779B97F4A7C15)
 _HALF = np.uint64(32)
 # Clearing the top bit of the exponent keeps a hash from reading as NaN or infinity.
 _FINITE = 0xBFFFFFFF
+_ROWS_PER_CHUNK = 4096
 _LARGEST_EXACT = 2.0**24  # Above this, a `float32` cannot tell neighbouring integers apart.
 _NUMBERS = (bool, int, float, np.number, np.bool_, decimal.Decimal)
 _DATES = (datetime.date, datetime.time, datetime.timedelta, np.datetime64, np.timedelta64)
@@ -52,7 +53,14 @@ def hashed(bits: Array) -> Array:
 
 
 def number_keys(values: Array) -> Array:
-    floats = np.array(values, dtype=np.float32, order="C")
+    floats = np.empty(values.shape, np.float32)
+    if values.ndim == 2 and values.shape[1] > _ROWS_PER_CHUNK:
+        # Columns of a row-major table share their cache lines, so they are read together.
+        for start in range(0, values.shape[1], _ROWS_PER_CHUNK):
+            chunk = slice(start, start + _ROWS_PER_CHUNK)
+            floats[:, chunk] = values[:, chunk]
+    else:
+        floats[...] = values
     floats += np.float32(0)  # Makes -0.0 equal to 0.0.
     keys = floats.view(np.uint32)
     if floats.size and not max(floats.max(), -floats.min()) < _LARGEST_EXACT:  # Also true of NaN.

@@ -1,23 +1,22 @@
 """Finds the rows of a new table in an earlier one.
 
-Most matches only check a guess, such as "these are the rows that the splitter just yielded".
-`by_content` needs no guess, and costs a sort.
+These matches only check a guess, such as "these are the rows that the splitter just yielded".
+`joining` needs no guess, and costs a sort.
 """
 
-from typing import Dict, List, NamedTuple, Optional, Tuple
+from typing import Dict, NamedTuple, Optional
 
 import numpy as np
 
 from ..log import Array
 from . import chance
-from .keys import are_among, count_distinct, joint_keys, spread_rows, weights
+from .keys import spread_rows, weights
 from .sketches import WHOLE_ROW, Sketch
 
 Pairs = Dict[int, int]  # For kept columns of the new table, the equal kept column of the old one.
 
 _PROBE_ROWS = 16  # Enough to reject a wrong guess before all rows are read.
-_ANCHOR_ROWS = 128
-_COLUMNS_TRIED = 12  # Of a wide table, only the most varied are tried as the link between two.
+COLUMNS_TRIED = 12  # Of a wide table, only the most varied are tried as the link between two.
 
 
 class Match(NamedTuple):
@@ -47,6 +46,10 @@ def _pair_equal(ours: Array, theirs: Array) -> Pairs:
 
 def equal_columns(new: Sketch, old: Sketch, positions: Optional[Array]) -> Pairs:
     """The columns that agree in every row, if the new table is `old[positions]`."""
+    for row in (new.rows // 2, 0, -1):  # Nearly every wrong guess ends here.
+        theirs = old.keys[:, row if positions is None else positions[row]]
+        if set(new.keys[:, row].tolist()).isdisjoint(theirs.tolist()):
+            return {}
     probe = spread_rows(new.rows, _PROBE_ROWS)
     pairs = _pair_equal(
         new.keys[:, probe],
@@ -63,12 +66,14 @@ def equal_columns(new: Sketch, old: Sketch, positions: Optional[Array]) -> Pairs
     }
 
 
-def _is_complete(new: Sketch, old: Sketch, pairs: Pairs) -> bool:
+def is_complete(new: Sketch, old: Sketch, pairs: Pairs) -> bool:
     whole_rows = new.columns[-1] == WHOLE_ROW and len(new.columns) - 1 in pairs
-    return whole_rows or len(pairs) == len(new.columns)
+    # Of a large table, only a few columns are known. Then those are all that can agree.
+    all_known = not old.whole and new.width == old.width and len(pairs) >= len(old.columns)
+    return whole_rows or all_known or len(pairs) == len(new.columns)
 
 
-def _paired(new: Sketch, pairs: Pairs) -> Array:
+def paired(new: Sketch, pairs: Pairs) -> Array:
     return new.keys if len(pairs) == len(new.keys) else new.keys[sorted(pairs)]
 
 
@@ -76,8 +81,8 @@ def _any_irregular(keys: Array) -> bool:
     return any(chance.is_irregular(keys[place]) for place in chance.by_variety(keys, 4))
 
 
-def _without_counters(keys: Array) -> Array:
-    best = chance.by_variety(keys, _COLUMNS_TRIED)
+def without_counters(keys: Array) -> Array:
+    best = chance.by_variety(keys, COLUMNS_TRIED)
     return keys[[place for place in best if not chance.is_counter(keys[place])]]
 
 
@@ -85,7 +90,7 @@ def _is_varied(keys: Array) -> bool:
     """Whether these values could only have come from these rows."""
     if keys.shape[1] < chance.FEWEST_DISTINCT // 2 or not chance.tells_rows_apart(keys):
         return False
-    measured = _without_counters(keys)
+    measured = without_counters(keys)
     return _any_irregular(keys) or (len(measured) > 0 and chance.tells_rows_apart(measured))
 
 
@@ -99,7 +104,7 @@ def at_positions(
     pairs = equal_columns(new, old, positions)
     if not pairs:
         return None
-    keys, complete = _paired(new, pairs), _is_complete(new, old, pairs)
+    keys, complete = paired(new, pairs), is_complete(new, old, pairs)
     if complete or by_index:
         proved = (complete and chance.tells_rows_apart(keys)) or _any_irregular(keys)
     else:
@@ -170,152 +175,13 @@ def positions_by_index(new: Sketch, old: Sketch) -> Optional[Array]:
     return positions if np.array_equal(old.index[positions], labels) else None
 
 
-def _pairs_by_layout(new: Sketch, old: Sketch) -> Pairs:
-    """Columns of one name, or else in one place. Only their content will count."""
-    if new.names is not None and old.names is not None:
-        ours, theirs = new.names, old.names
-    elif new.width == old.width:
-        ours, theirs = new.columns, old.columns
-    else:
-        return {}
-    places = {label: place for place, label in enumerate(theirs)}
-    return {place: places[label] for place, label in enumerate(ours) if label in places}
-
-
-def _pairs_by_values(new: Sketch, old: Sketch) -> Pairs:
-    """Pair columns one by one, as long as some sample rows can still be found in the old table."""
-    sample = new.keys[:, spread_rows(new.rows, _ANCHOR_ROWS)]
-    ordered_columns = np.sort(old.keys, axis=1)
-    options: List[Tuple[float, int, int, int]] = []
-    for i in chance.by_variety(sample, _COLUMNS_TRIED).tolist():
-        values = np.unique(sample[i])
-        hits = are_among(old.keys[:, spread_rows(old.rows, 2048)], values).sum(axis=1)
-        for j in np.argsort(-hits, kind="mergesort")[: len(hits) if len(hits) <= 8 else 3].tolist():
-            shared = int(are_among(values, ordered_columns[j]).sum())
-            if shared > 1 or (shared and new.rows == 1):
-                options.append((-shared * shared / len(values), -int(hits[j]), i, j))
-    # A counter shares its values with any other, so it may refine a match but should not start one.
-    options.sort(key=lambda option: (chance.is_counter(old.keys[option[3]]), option))
-    pairs: Pairs = {}
-    ours, theirs = np.zeros(sample.shape[1], np.uint64), np.zeros(old.rows, np.uint64)
-    anchors = 1
-    for _, _, i, j in options:
-        if i not in pairs and j not in pairs.values():
-            factor = weights(len(pairs) + 1)[-1:]
-            longer = ours + sample[i] * factor, theirs + old.keys[j] * factor
-            found = int(are_among(longer[0], np.sort(longer[1])).sum())
-            if found >= anchors:
-                pairs[i], anchors, (ours, theirs) = j, found, longer
-    return pairs
-
-
-def _resolve_twins(positions: Array, first: Array, counts: Array, order: Array) -> Array:
-    """Give each row that has several twins the likeliest of them, in place. Returns those rows."""
-    unsure = np.flatnonzero(counts > 1)
-    sure = np.where(counts == 1, positions, -1)
-    # A mask or a slice keeps the order, so the right twin is the next one after the row before.
-    ascending = (np.diff(sure[sure >= 0]) > 0).all()
-    after = np.maximum.accumulate(sure)[unsure] if ascending else np.full(len(unsure), -1)
-    first, counts = first[unsure], counts[unsure]
-    low, high = first.copy(), first + counts
-    while (low < high).any():  # A binary search among each row's twins, for all rows at once.
-        middle = (low + high) // 2
-        earlier = (order.take(middle, mode="clip") <= after) & (low < high)
-        low, high = np.where(earlier, middle + 1, low), np.where(earlier, high, middle)
-    # Rows that would get the same twin take the following ones in turn.
-    by_start = np.lexsort((low, first))
-    starts = (low + first * np.int64(len(order) + 1))[by_start]
-    turn = np.empty(len(unsure), np.int64)
-    turn[by_start] = np.arange(len(unsure)) - starts.searchsorted(starts)
-    positions[unsure] = order[first + (low - first + turn) % counts]
-    return unsure
-
-
-def _join(new: Sketch, old: Sketch, pairs: Pairs) -> Optional[Match]:
-    columns = sorted(pairs)
-    ours, theirs = joint_keys(new.keys[columns]), joint_keys(old.keys[[pairs[i] for i in columns]])
-    order = np.argsort(theirs)
-    ordered = theirs[order]
-    twinned = ordered[1:] == ordered[:-1]
-    our_order = np.argsort(ours)  # Looking keys up in order is several times quicker.
-    first = np.empty(new.rows, np.int64)
-    first[our_order] = ordered.searchsorted(ours[our_order])
-    present = ordered.take(first, mode="clip") == ours
-    found, complete = int(present.sum()), _is_complete(new, old, pairs)
-    repeats = np.count_nonzero(np.append(twinned, False) | np.append(False, twinned)) / old.rows
-    if not found or not _is_beyond_chance(new, old, pairs, ours, present, repeats):
+def as_stretch(new: Sketch, old: Sketch) -> Optional[Array]:
+    """Where the new table would be if it were a slice of the old one, going by its ends."""
+    if new.rows >= old.rows or new.columns[0] != old.columns[0]:
         return None
-    positions, unsure = np.where(present, order.take(first, mode="clip"), -1), None
-    if repeats:
-        order = np.argsort(theirs, kind="mergesort")  # Twins must stand in their own order.
-        counts = ordered.searchsorted(ours, side="right") - first
-        unsure = _resolve_twins(positions, first, counts, order)
-    if found == new.rows and not complete:
-        pairs = {**equal_columns(new, old, positions), **pairs}
-        complete = _is_complete(new, old, pairs)
-    return Match(
-        positions, pairs, found, complete, unsure if unsure is not None and len(unsure) else None
+    ours, theirs = new.keys[0], old.keys[0]
+    last_start = old.rows - new.rows
+    starts = np.flatnonzero(
+        (theirs[: last_start + 1] == ours[0]) & (theirs[new.rows - 1 :] == ours[-1])
     )
-
-
-def _is_beyond_chance(
-    new: Sketch, old: Sketch, pairs: Pairs, joint: Array, present: Array, repeats: float
-) -> bool:
-    keys, complete = _paired(new, pairs), _is_complete(new, old, pairs)
-    if not present.all():
-        # Part of the rows: either table may be the one that holds the other.
-        distinct = count_distinct(joint[present])
-        asked = min(count_distinct(joint), old.rows)
-        ours_repeat = 1 - count_distinct(joint) / new.rows if new.rows > old.rows else 0
-        bound = chance.chance_matches(max(repeats, ours_repeat), max(old.rows, new.rows), asked)
-        is_particular = (complete and len(pairs) > 1) or _is_measured(keys[:, present])
-        return distinct > bound and is_particular
-    distinct = count_distinct(joint[: 4 * _ANCHOR_ROWS])
-    if complete and (len(pairs) > 1 or old.width == 1):
-        return bool(repeats**distinct < 1e-3 or (repeats < 0.1 and new.width == old.width))
-    return repeats**distinct < 1e-6 and repeats < 0.9 and _is_measured(keys)
-
-
-def _is_measured(keys: Array) -> bool:
-    """Whether values alone, in any order, are too particular to recur in an unrelated table."""
-    if len(_without_counters(keys)):
-        return count_distinct(joint_keys(keys[:, :512])) >= chance.FEWEST_DISTINCT // 2
-    # Counts and codes prove rows only together, and the most varied alone might be a row number.
-    return len(keys) > 2 and chance.tells_rows_apart(keys[chance.by_variety(keys, len(keys))[1:]])
-
-
-def by_content(new: Sketch, old: Sketch) -> Optional[Match]:
-    """Find some or all of the new table's rows in the old one, in any order."""
-    probe = new.keys[chance.by_variety(new.keys, _COLUMNS_TRIED)][:, spread_rows(new.rows, 1024)]
-    if not are_among(probe, old.ordered).any():
-        return None
-    best, tried = None, []
-    for pairing in (_pairs_by_layout, _pairs_by_values):
-        pairs = pairing(new, old)
-        for _ in range(2):
-            if not pairs or pairs in tried:
-                break
-            tried.append(pairs)
-            match = _join(new, old, pairs)
-            if match and match.found == new.rows:
-                return match
-            if match and (best is None or match.found > best.found):
-                best = match
-            # A column may have been changed in some rows, as by filling gaps. Try without those.
-            pairs = {
-                i: j for i, j in pairs.items() if are_among(new.keys[i], np.sort(old.keys[j])).all()
-            }
-    return best
-
-
-def after_sampling(new: Sketch, old: Sketch, chosen: Optional[Array]) -> Optional[Match]:
-    """Which rows a sampler kept. It is known to have got `old`, so chance is no concern."""
-    layout = _pairs_by_layout(new, old)
-    ours, theirs = new.keys[list(layout)], old.keys[list(layout.values())]
-    if layout and chosen is not None and np.array_equal(ours, theirs[:, chosen]):
-        return Match(chosen, layout, new.rows, True)
-    if layout and np.array_equal(ours[:, : old.rows], theirs):  # New rows are added at the end.
-        positions = np.arange(new.rows)
-        positions[old.rows :] = -1
-        return Match(positions, layout, old.rows, True)
-    return by_content(new, old)
+    return np.arange(starts[0], starts[0] + new.rows) if len(starts) == 1 else None

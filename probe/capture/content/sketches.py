@@ -11,6 +11,7 @@ from .keys import array_keys, hashed, spread_rows, text_key
 # A table up to this size is kept whole, in 4 MB and about 2 ms. Of a larger one, a few columns are.
 _CELL_BUDGET = 1 << 20
 _COST_OF_TEXT = 16  # Reading a cell of text takes about as long as reading this many numbers.
+_MOST_KEPT = 16  # So many that some survive when the program drops columns.
 _SAMPLE_ROWS = 256
 _BITS_OF_A_VARIED_COLUMN = 24  # All that a `float32` can hold.
 WHOLE_ROW = -1  # In place of a column's number: the key of all columns together.
@@ -83,7 +84,7 @@ def _choose(cells: Cells, usable: Array, costs: Array) -> "tuple[List[int], bool
     rows, bits = spread_rows(cells.rows, _SAMPLE_ROWS), np.zeros(0)
     # With this many bits, a chance tie between any two rows is unlikely.
     needed = min(2 * np.log2(cells.rows) + 6, 2 * _BITS_OF_A_VARIED_COLUMN)
-    affordable = max(2, _CELL_BUDGET // (cells.rows * int(costs.min())))
+    affordable = max(2, min(_MOST_KEPT, _CELL_BUDGET // (2 * cells.rows * int(costs.min()))))
     for start in range(0, len(by_cost), 16):
         batch = by_cost[start : start + 16]
         order = np.argsort(batch)

@@ -57,9 +57,11 @@ def _all_keys(cells: Cells, sketch: Sketch, rows: Array) -> Array:
     return cells.keys(spread_rows(cells.width, _MOST_COLUMNS), rows)
 
 
-def find_copies(data: Any, sketch: Sketch) -> Optional[Array]:
-    """A number for each row that is equal for equal rows. None if no copy means anything."""
-    joint = joint_keys(sketch.keys)
+def find_copies(data: Any, sketch: Sketch, joint: Array) -> Optional[Array]:
+    """A number for each row that is equal for equal rows. None if no copy means anything.
+
+    `joint` has the joint key of each row of the sketch, and is overwritten.
+    """
     distinct = count_distinct(joint)
     if distinct == sketch.rows or distinct < max(_FEWEST_DISTINCT, sketch.rows // 10):
         return None

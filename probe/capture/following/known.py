@@ -40,6 +40,7 @@ class Known:
         self.row_marks: Tuple[Mark, ...] = ()  # Samplers are upstream of rows, not of columns.
         self.column_tokens: List[Any] = [None] * kept  # How each kept column was made.
         self.is_output = False  # An observed step made it.
+        self.is_unused = False  # No call has received it since.
         self.is_variable = False  # No observed call has received it.
         self.is_described = False
         self.pinned = False  # Never forgotten, since the user declared something about it.
@@ -64,7 +65,11 @@ class Known:
 
     @property
     def source_rows(self) -> Array:
-        return np.arange(self.table.rows) if self.in_source is None else self.in_source.array
+        return (
+            np.arange(self.table.rows, dtype=np.int32)
+            if self.in_source is None
+            else self.in_source.array
+        )
 
     def all_marks(self) -> List[Mark]:
         marks = {mark for column in set(self.marks) for mark in column}

@@ -7,7 +7,7 @@ from typing import Any, List, NamedTuple, Optional, Tuple
 import numpy as np
 
 from ..content.containers import count_rows, library_of, read
-from ..content.keys import count_distinct, hashed, joint_keys, scrambled, spread_rows
+from ..content.keys import count_distinct, joint_keys, scrambled
 from ..content.sketches import Sketch
 from ..log import Array, Table
 from ..pool import Pool
@@ -48,21 +48,20 @@ def _is_same_target(ours: Array, theirs: Array) -> bool:
     """Classes may have been encoded on the way, so for them only the grouping of rows counts."""
     if np.array_equal(ours, theirs):
         return True
-    sample = spread_rows(len(ours), 4096)
-    ours, theirs = ours[sample], theirs[sample]
     classes, together = count_distinct(ours), count_distinct(joint_keys(np.array([ours, theirs])))
     return 2 * classes <= len(ours) and classes == count_distinct(theirs) == together
 
 
 def _target_of(known: Known, keys: Array) -> str:
     """Names the target: the same name wherever the rows of one source get the same values."""
-    source = known.source
-    rows: Any = slice(None) if known.in_source is None else known.in_source.array
-    if known.table.unsure is not None or (known.in_source is not None and rows.min() < 0):
-        usable = known.source_rows >= 0
-        if known.table.unsure is not None:
-            usable[known.table.unsure.array] = False
-        rows, keys = known.source_rows[usable], keys[usable]
+    source, rows = known.source, known.source_rows
+    # Of a large source, every 2**shift-th row is plenty to tell two targets apart.
+    shift = max(0, source.rows.bit_length() - 14)
+    usable = ((rows & ((1 << shift) - 1)) == 0) & (rows >= 0)
+    if known.table.unsure is not None:
+        usable[known.table.unsure.array] = False
+    chosen = np.flatnonzero(usable)
+    rows, keys, size = rows[chosen] >> shift, keys[chosen], (source.rows >> shift) + 1
     for name, values, given in source.targets:
         shared = given[rows]
         earlier = values[rows]
@@ -73,7 +72,7 @@ def _target_of(known: Known, keys: Array) -> str:
             if np.array_equal(keys[shared], earlier[shared]):
                 values[rows], given[rows] = keys, True
             return str(name)
-    values, given = np.zeros(source.rows, np.uint32), np.zeros(source.rows, bool)
+    values, given = np.zeros(size, np.uint32), np.zeros(size, bool)
     values[rows], given[rows] = keys, True
     source.targets_seen += 1
     name = f"{source.id}/{source.targets_seen}"
@@ -129,12 +128,14 @@ def _add_times(table: Table, data: Any, pool: Pool, in_time_order: bool) -> None
             table.time_column = shorten(str(data.columns[at]))
 
 
-def _add_digests(table: Table, sketch: Sketch) -> None:
+def _add_digests(table: Table, sketch: Sketch, joint: Array) -> None:
     """They let `probe diff` say that two recordings were made on different data."""
     if sketch.keys.size >= _FEWEST_CELLS_DIGESTED:
-        joint = joint_keys(sketch.keys)
-        table.digest = "2:" + hashlib.sha256(hashed(joint).astype("<u4").data).hexdigest()[:16]
-        total = str(int(scrambled(joint).sum())).encode()
+        table.digest = (
+            "2:" + hashlib.sha256(sketch.keys.astype("<u4", copy=False).data).hexdigest()[:16]
+        )
+        blocks = np.array_split(joint, len(joint) // 32768 + 1)  # Each stays in the cache.
+        total = str(sum(int(scrambled(block).sum()) for block in blocks) % 2**64).encode()
         table.unordered_digest = "2:" + hashlib.sha256(total).hexdigest()[:16]
 
 
@@ -143,9 +144,10 @@ def describe_whole(known: Known, data: Any, pool: Pool) -> None:
     if known.is_described or known.sketch is None:
         return
     known.is_described = True
-    _add_digests(known.table, known.sketch)
+    joint = joint_keys(known.sketch.keys)
+    _add_digests(known.table, known.sketch, joint)
     with contextlib.suppress(Exception):
-        copies = find_copies(data, known.sketch)
+        copies = find_copies(data, known.sketch, joint)
         known.table.copies = None if copies is None else pool.share(copies).array
     with contextlib.suppress(Exception):
         _add_times(known.table, data, pool, in_time_order=False)

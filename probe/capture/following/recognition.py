@@ -1,11 +1,11 @@
 """Chooses, among the remembered tables, the ones that best explain a new one."""
 
 import collections
-from typing import Deque, Iterable, Iterator, List, Optional, Sequence, Tuple
+from typing import Callable, Deque, Iterable, Iterator, List, Optional, Sequence, Tuple
 
 import numpy as np
 
-from ..content import matching
+from ..content import joining, matching
 from ..content.matching import Match
 from ..content.sketches import Sketch
 from ..log import Array, Rows
@@ -20,6 +20,8 @@ class Hints:
 
     def __init__(self) -> None:
         self._recent: Deque[Tuple[int, Rows]] = collections.deque(maxlen=64)
+        # The masks and index arrays in the program's variables, while a table is being recognised.
+        self.from_program: Callable[[], List[Array]] = list
 
     def add(self, table_rows: int, rows: Rows) -> None:
         self._recent.appendleft((table_rows, rows))
@@ -27,6 +29,22 @@ class Hints:
     def fitting(self, table_rows: int, length: int) -> List[Rows]:
         sized = (rows for n, rows in list(self._recent) if (n, len(rows)) == (table_rows, length))
         return list(dict.fromkeys(sized))[:_HINTS_TRIED]
+
+
+def _further_guesses(new: Sketch, old: Sketch, hints: Hints) -> Iterator[Tuple[Array, bool]]:
+    """These take longer to make, but still far less than a search by content."""
+    for selector in hints.from_program() if new.rows <= old.rows else ():
+        if selector.dtype.kind != "b":
+            if len(selector) == new.rows and 0 <= selector.min() <= selector.max() < old.rows:
+                yield selector, False
+        elif len(selector) == old.rows:
+            count = np.count_nonzero(selector)
+            for mask, size in ((selector, count), (None, old.rows - count)):
+                if size == new.rows:
+                    yield np.flatnonzero(~selector if mask is None else mask), False
+    stretch = matching.as_stretch(new, old)
+    if stretch is not None:
+        yield stretch, False
 
 
 def _guesses(new: Sketch, old: Sketch, hints: Hints) -> Iterator[Tuple[Optional[Array], bool]]:
@@ -59,14 +77,17 @@ def _explanations(new: Sketch, tables: Sequence[Known], hints: Hints) -> Iterato
     """The cheap and exact ways first, since the search ends with the first that settles it."""
     sketches = [(old, old.sketch) for old in tables if old.sketch is not None]
     guesses, explained = [], set()
-    for old, sketch in sketches:
-        for positions, by_index in _guesses(new, sketch, hints):
-            guesses.append((old, sketch, positions))
-            match = matching.at_positions(new, sketch, positions, by_index)
-            if match:
-                explained.add(old)
-                yield old, match
-                break
+    # Largest first: a part of a table may hold one of two equal rows, and hide the other.
+    by_size = sorted(sketches, key=lambda each: -each[1].rows)
+    for guess, order in ((_guesses, sketches), (_further_guesses, by_size[:_HINTS_TRIED])):
+        for old, sketch in order:
+            for positions, by_index in guess(new, sketch, hints) if old not in explained else ():
+                guesses.append((old, sketch, positions))
+                match = matching.at_positions(new, sketch, positions, by_index)
+                if match:
+                    explained.add(old)
+                    yield old, match
+                    break
     if not explained:
         for old, sketch, positions in guesses:
             match = matching.rescaled_at(new, sketch, positions)
@@ -74,10 +95,9 @@ def _explanations(new: Sketch, tables: Sequence[Known], hints: Hints) -> Iterato
                 explained.add(old)
                 yield old, match
                 break
-    # Largest first: a part of a table may hold one of two equal rows, and hide the other.
-    for old, sketch in sorted(sketches, key=lambda each: -each[1].rows):
+    for old, sketch in by_size:
         if old not in explained and not (explained and sketch.rows < new.rows):
-            match = matching.by_content(new, sketch)
+            match = joining.by_content(new, sketch)
             if match:
                 yield old, match
 

@@ -1,6 +1,7 @@
 """Says which rows a call received: followed from an observed step, matched by content, or lost."""
 
 import contextlib
+import functools
 import threading
 from types import FrameType
 from typing import Any, Iterator, List, Optional, Tuple
@@ -8,23 +9,24 @@ from typing import Any, Iterator, List, Optional, Tuple
 import numpy as np
 
 from .. import frames
-from ..content import chance, matching
+from ..content import chance, joining, matching
 from ..content.containers import count_rows, read
-from ..content.keys import Unreadable
+from ..content.keys import Unreadable, spread_rows
 from ..content.matching import Match
-from ..content.sketches import Sketch, sketch_of
+from ..content.sketches import WHOLE_ROW, Sketch, sketch_of
 from ..log import Array, Rows, Step, Table
 from ..pool import Pool
 from . import labels, lineage, recognition
 from .known import Known, Mark, Source
 from .recognition import Explanation, Hints
-from .variables import tables_in_reach
+from .variables import selectors_in_reach, tables_in_reach
 
 # Programs cut their rows from something recent. Older tables are forgotten, which bounds both the
 # memory and the time of a search. A table that is still in a variable can be found again.
 _MOST_TABLES = 32
 _MOST_BYTES = 32 << 20
 _ALWAYS_KEPT = 4
+_ROWS_RECHECKED = 4096
 
 
 def _sketch(data: Any, wanted: Optional[Array] = None) -> Tuple[Optional[Sketch], str]:
@@ -52,6 +54,8 @@ class Tracker:
     def follow(self, data: Any, frame: Optional[FrameType]) -> Optional[Known]:
         """The rows of `data`, which a call at `frame` received. None if it has no length."""
         with self.reading():
+            if self._recent and self._is_fresh_output(self._recent[0], data):
+                return self._recent[0]
             sketch, reason = _sketch(data)
             if sketch is None:
                 return self._unread(data, reason, frame)
@@ -100,7 +104,7 @@ class Tracker:
                     return self._remember(self._build(sketch, [(base, moved)]), data)
             known = self._derived(data, sketch, base, None)
             lineage.pass_through(known, base, step, self.pool)
-            known.is_output = True
+            known.is_output = known.is_unused = True
             return self._remember(known, data)
 
     def resampled(self, data: Any, base: Known, step: Step, chosen: Any) -> Optional[Known]:
@@ -109,7 +113,7 @@ class Tracker:
             sketch, _ = _sketch(data)
             if sketch is None or base.sketch is None:
                 return None
-            match = matching.after_sampling(sketch, base.sketch, chosen)
+            match = joining.after_sampling(sketch, base.sketch, chosen)
             found = [(base, match)] if match else []
             if not match or match.found < sketch.rows:
                 # A seeded sampler makes up the same rows each time.
@@ -174,8 +178,23 @@ class Tracker:
 
     def _moved(self, sketch: Sketch, base: Known) -> Optional[Match]:
         assert base.sketch is not None
-        match = matching.by_content(sketch, base.sketch)
+        match = joining.by_content(sketch, base.sketch)
         return match if match and match.found == sketch.rows else None
+
+    def _is_fresh_output(self, known: Known, data: Any) -> bool:
+        """Whether a large output of a transformer goes straight on to the next call.
+
+        Reading it again would double the cost of a fold, so only rows all through it are compared.
+        That shows any shuffling or sorting. Every later use of it is compared in full.
+        """
+        sketch, is_first_use, known.is_unused = known.sketch, known.is_unused, False
+        if not (is_first_use and sketch and not sketch.whole and known.is_object(data)):
+            return False
+        cells = read(data)
+        if (cells.rows, cells.width) != (sketch.rows, sketch.width) or WHOLE_ROW in sketch.columns:
+            return False
+        rows = spread_rows(sketch.rows, _ROWS_RECHECKED)
+        return np.array_equal(cells.keys(np.array(sketch.columns), rows), sketch.keys[:, rows])
 
     def _unchanged(self, data: Any, sketch: Sketch) -> Optional[Known]:
         for known in self._recent:
@@ -201,6 +220,13 @@ class Tracker:
         return self._remember(known, data)
 
     def _recognise(self, data: Any, sketch: Sketch, frame: Optional[FrameType]) -> Known:
+        self.hints.from_program = functools.lru_cache(1)(lambda: selectors_in_reach(frame))
+        try:
+            return self._recognise_with_hints(data, sketch, frame)
+        finally:
+            self.hints.from_program = list
+
+    def _recognise_with_hints(self, data: Any, sketch: Sketch, frame: Optional[FrameType]) -> Known:
         found = recognition.explain(sketch, self._recent, self.hints)
         if frame is not None and not (found and recognition.is_settled(sketch, found[0])):
             found = self._among_variables(data, sketch, frame, found)
@@ -230,7 +256,7 @@ class Tracker:
                 and found[0][1].found == sketch.rows
                 and recognition.is_better(sketch, found, best)
             ):
-                known = self._recognise(variable, theirs, None)
+                known = self._recognise_with_hints(variable, theirs, None)
                 known.is_variable, known.table.location = True, frames.user_location(frame)
                 if theirs.rows > sketch.rows:
                     labels.describe_whole(known, variable, self.pool)

@@ -8,6 +8,8 @@ import itertools
 from types import FrameType, FunctionType, ModuleType
 from typing import Any, Dict, Iterable, Iterator, List, Optional
 
+import numpy as np
+
 from .. import frames
 from ..content.containers import count_rows, library_of
 
@@ -50,6 +52,13 @@ def _width(value: Any) -> int:
     if library_of(value) == "builtins":
         return len(value[0]) if type(value[0]) in (list, tuple) else 1
     return int(value.shape[1]) if len(value.shape) > 1 else 1
+
+
+def selectors_in_reach(frame: Optional[FrameType]) -> List[Any]:
+    """Masks and arrays of integers, with which the program may have picked rows."""
+    arrays = (value for value in values_in_reach(frame) if type(value) is np.ndarray)
+    found = {id(each): each for each in arrays if each.ndim == 1 and each.dtype.kind in "biu"}
+    return list(found.values())[: 2 * _MOST_TABLES]
 
 
 def tables_in_reach(frame: Optional[FrameType], rows: int, width: int) -> List[Any]:
