@@ -1,6 +1,9 @@
 """See which rows each scikit-learn model really saw.
 
 Names load on first use, so that the command line starts without NumPy or scikit-learn.
+
+PYTEST_DONT_REWRITE: without this word, pytest warns under `probe run -m pytest` that the package
+of one of its plugins was imported before it could rewrite the assertions in it.
 """
 
 import importlib
@@ -16,6 +19,7 @@ if TYPE_CHECKING:
     from probe.api.splitters import check_splitter
     from probe.errors import (
         BadArgument,
+        FindingsFound,
         ProbeError,
         RecordingFileError,
         SplitsNotIdentical,
@@ -27,6 +31,7 @@ __version__ = "0.1.0"
 __all__ = [
     "BadArgument",
     "Finding",
+    "FindingsFound",
     "Fit",
     "ProbeError",
     "Recording",
@@ -60,6 +65,15 @@ def __getattr__(name: str) -> object:
         return importlib.import_module("probe.strategies")
     home = next((module for module, names in _HOMES.items() if name in names), "errors")
     return getattr(importlib.import_module(f"probe.{home}"), name)
+
+
+def load_ipython_extension(shell: object) -> None:
+    """What `%load_ext probe` calls."""
+    importlib.import_module("probe.integrations.notebook").load(shell)
+
+
+def unload_ipython_extension(shell: object) -> None:
+    importlib.import_module("probe.integrations.notebook").unload(shell)
 
 
 def __dir__() -> "list[str]":

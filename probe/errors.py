@@ -20,6 +20,10 @@ class SplitsNotIdentical(AssertionError):
     """The evidence does not show that every candidate got the same splits."""
 
 
+class FindingsFound(AssertionError):
+    """The evidence does not show that the recorded work is free of findings."""
+
+
 class SplitterFault(AssertionError):
     """A splitter broke one of the rules that `check_splitter` tests."""
 

@@ -2,7 +2,7 @@
 
 import contextlib
 import sys
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -10,6 +10,7 @@ import numpy as np
 from probe.analysis.evidence import Evidence
 from probe.analysis.labels import column_problems
 from probe.analysis.runs import Run
+from probe.api.assertion import assert_no_findings
 from probe.capture.content.containers import count_rows, library_of
 from probe.capture.declared.watching import columns_named
 from probe.capture.following.labels import ranks
@@ -32,6 +33,14 @@ class Recording(Evidence):
     def save(self, path: PathLike) -> None:
         """Write one file that `probe.load`, `probe show` and `probe diff` read."""
         write_log(self.log, path)
+
+    def assert_no_findings(self, *, strict: bool = False, ignore: Collection[str] = ()) -> None:
+        """Raise `FindingsFound` on an error, or if nothing was recorded.
+
+        With `strict`, also on a warning or a run with no verdict. `ignore` takes codes.
+        """
+        __tracebackhide__ = True
+        assert_no_findings(self._snapshot(), strict=strict, ignore=ignore)
 
     def plot(self, ax: "Axes | None" = None, *, run: Run | None = None) -> "Axes":
         """Draw the fold map of `run`, by default the first search or cross-validation."""
@@ -99,6 +108,15 @@ def recording_of(log: Log, holdout: Any = None) -> Iterator[Recording]:
             yield recording
     finally:
         recording.live = False
+
+
+@contextlib.contextmanager
+def _insisting_on_columns(
+    log: Log, block: contextlib.AbstractContextManager[Recording]
+) -> Iterator[Recording]:
+    """Only at its end is it clear that no frame in the block had a declared column."""
+    with block as recording:
+        yield recording
     if log.activities() and (problems := column_problems(log)):
         raise BadArgument("; ".join(problems))
 
@@ -119,7 +137,7 @@ def record(
     for argument, field, values in (("groups", "groups", groups), ("time", "times", time)):
         if values is not None and not isinstance(values, str):
             log.declared.append(_declare(argument, field, values))
-    return recording_of(log, holdout)
+    return _insisting_on_columns(log, recording_of(log, holdout))
 
 
 def load(path: PathLike) -> Recording:

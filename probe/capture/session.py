@@ -31,6 +31,17 @@ def note_unfinished(error: BaseException) -> None:
 
 
 @contextlib.contextmanager
+def finding_columns(log: Log) -> Iterator[None]:
+    """Inside a capture: look for the columns that `log` declares, if it declares any."""
+    scope = current()
+    with contextlib.ExitStack() as stack:
+        if log.columns and scope is not None:
+            add_column_hooks()
+            stack.enter_context(scope.shared[Watchers].including(log))
+        yield
+
+
+@contextlib.contextmanager
 def capturing(log: Log) -> Iterator[Log]:
     """Add to `log` what this thread does in the block, and what it hands to others."""
     recorder = Recorder(log)
@@ -40,10 +51,7 @@ def capturing(log: Log) -> Iterator[Log]:
         scope = Scope((*outer.recorders, recorder), outer.shared, outer.context)
     log.environment = environment()
     try:
-        with hooks_installed(), scope, contextlib.ExitStack() as stack:
-            if log.columns:
-                add_column_hooks()
-                stack.enter_context(scope.shared[Watchers].including(log))
+        with hooks_installed(), scope, finding_columns(log):
             yield log
     except BaseException as error:
         note_unfinished(error)

@@ -1,0 +1,1 @@
+"""The probe inside other tools: `pytest --probe` and `%load_ext probe`."""
