@@ -90,16 +90,16 @@ class Extension:
             self._running.append(self._running[0])
             return
         # Jupyter tells the kernel which cell this is. A terminal does not, so the text must do.
-        cell = getattr(info, "cell_id", None) or info.raw_cell.strip()
+        cell = getattr(info, "cell_id", None) or getattr(info, "raw_cell", "").strip()
         self._running.append(cell)
         self._history.replace(cell)
         # Running the cell has cleared its output, with the findings in it.
         self._shown_under = {key: at for key, at in self._shown_under.items() if at != cell}
 
     def _after_cell(self, result: Any) -> None:
-        # Nothing is running if this is the cell that loaded the extension.
-        info = getattr(result, "info", None)
-        cell = self._running.pop() if self._running else getattr(info, "cell_id", None) or ""
+        if not self._running:  # An empty cell, or the one that loaded the extension.
+            self._before_cell(getattr(result, "info", None))
+        cell = self._running.pop()
         if self._running:
             return
         if error := getattr(result, "error_in_exec", None):
