@@ -71,7 +71,7 @@ def write_files(evidence: "Evidence", args: argparse.Namespace) -> None:
     if args.plot:
         from probe.report.plots import save_plot
 
-        save_plot(evidence, Path(args.plot))
+        save_plot(evidence, Path(args.plot), args.ignore)
 
 
 def status_of(evidence: "Evidence", args: argparse.Namespace) -> Status:

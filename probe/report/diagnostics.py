@@ -59,7 +59,7 @@ def _broken_for_width(line: str, width: int) -> Iterator[str]:
         yield piece if depth or place == len(pieces) else piece + " \\"
 
 
-def quoted_lines(finding: Finding, source: SourceLines) -> list[tuple[str, str]]:
+def _quoted_lines(finding: Finding, source: SourceLines) -> list[tuple[str, str]]:
     """The number and the code of the line to change, and of the line that scored."""
     name = (finding.location or "").rpartition(":")[0]
     quoted = []
@@ -74,7 +74,7 @@ def finding_lines(finding: Finding, source: SourceLines, width: int) -> Iterator
     place = printable(place_of(finding.location, finding.run.owner))
     label = f"{finding.level}[{finding.code}]"
     yield Text.assemble((place, "bold"), ": ", (label, LEVEL_STYLES[finding.level]))
-    quoted = quoted_lines(finding, source)
+    quoted = _quoted_lines(finding, source)
     gutter = max((len(number) for number, _ in quoted), default=0)
     for number, code in quoted:
         margin = f"  {printable(number):>{gutter}} | "

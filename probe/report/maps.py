@@ -1,20 +1,23 @@
 """The numbers behind every picture of a run."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from string import ascii_uppercase
 
 import numpy as np
 
 from probe.analysis.evidence import Evidence
+from probe.analysis.findings import Finding
 from probe.analysis.rows import mask_of
-from probe.analysis.runs import Run
+from probe.analysis.runs import Fit, Run
 from probe.capture.log import Array
 from probe.report.details import ends, shown_folds
+from probe.report.faulty_rows import rows_at_fault
 
 MIXED = -1
-# Okabe and Ito's colours, which stay apart under colour blindness.
+# Okabe and Ito's colours, which stay apart under colour blindness. Black is kept for faults.
 TRAIN_COLOUR, TEST_COLOUR, MIXED_COLOUR = "#56b4e9", "#d55e00", "#bbbbbb"
-STRIP_COLOURS = ("#009e73", "#f0e442", "#0072b2", "#cc79a7", "#e69f00", "#333333")
+STRIP_COLOURS = ("#009e73", "#f0e442", "#0072b2", "#cc79a7", "#e69f00")
 
 
 @dataclass
@@ -24,6 +27,7 @@ class Band:
     label: str
     train: Array
     test: Array
+    at_fault: Array  # Whether the bin holds a row that a finding is about.
 
 
 @dataclass
@@ -32,36 +36,90 @@ class FoldMap:
     bands: list[Band]
     # Per bin, the class or group that its rows have, or MIXED.
     strips: dict[str, Array]
+    axis: str  # What the positions along a band are.
+    fault: str  # What the marked rows have in common. Empty if none is marked.
+
+    @property
+    def ticks(self) -> list[int]:
+        return [0, self.rows // 2, self.rows - 1]
 
 
-def fold_map(run: Run, evidence: Evidence, *, bins: int, most_bands: int) -> FoldMap:
-    rows = run.table.rows
-    bins = min(bins, rows)
-    starts = np.arange(bins) * rows // bins
-    sizes = np.diff(starts, append=rows)
+def _row_order(
+    run: Run, evidence: Evidence, findings: Sequence[Finding]
+) -> tuple[Array | None, str]:
+    """Scattered rows would hide whether groups are whole, and whether the test comes last."""
+    groups, times = evidence.labels.of(run, "groups"), evidence.labels.find(run, "times")
+    codes = {finding.code for finding in findings}
+    is_about_time = "trained-on-future" in codes and "group-on-both-sides" not in codes
+    if groups is not None and not is_about_time:
+        return np.argsort(groups, kind="stable"), ", ordered by group"
+    if times is not None and (is_about_time or times.table.time_source != "column"):
+        return np.argsort(times.codes, kind="stable"), ", ordered by time"
+    return None, ""
 
-    def share(indices: Array) -> Array:
-        shares: Array = np.add.reduceat(mask_of(indices, rows), starts, dtype=np.int64) / sizes
-        return shares
 
-    def strip(codes: Array) -> Array:
-        lowest, highest = np.minimum.reduceat(codes, starts), np.maximum.reduceat(codes, starts)
-        return np.where(lowest == highest, lowest, MIXED)
-
+def _shown_fits(run: Run, most: int) -> list[tuple[str, Fit]]:
     fits = [fits[0] for fits in shown_folds(run)]
     labels = [f"fold {fit.fold}" for fit in fits]
     if len({fit.round for fit in fits}) > 1:
         labels = [f"round {fit.round} fold {fit.fold}" for fit in fits]
     elif witness := run.judgement.witness:
-        fits = [
-            fit for fit in run.fits if fit.candidate in witness[:2] and fit.fold < most_bands // 2
-        ]
+        fits = [fit for fit in run.fits if fit.candidate in witness[:2] and fit.fold < most // 2]
         labels = [f"cand. {fit.candidate} fold {fit.fold}" for fit in fits]
-    shown, _ = ends(list(zip(labels, fits, strict=True)), most_bands)
-    bands = [Band(label, share(fit.split.train), share(fit.split.test)) for label, fit in shown]
+    elif len(fits) == 1:
+        labels = ["split"]
+    return ends(list(zip(labels, fits, strict=True)), most)[0]
+
+
+def fold_map(
+    run: Run, evidence: Evidence, findings: Sequence[Finding], *, bins: int, most_bands: int
+) -> FoldMap:
+    """`findings` are those about this run."""
+    rows = run.table.rows
+    bins = min(bins, rows)
+    starts = np.arange(bins) * rows // bins
+    sizes = np.diff(starts, append=rows)
+    order, ordered_by = _row_order(run, evidence, findings)
+
+    def arranged(values: Array) -> Array:
+        return values if order is None else values[order]
+
+    def share(mask: Array) -> Array:
+        shares: Array = np.add.reduceat(arranged(mask), starts, dtype=np.int64) / sizes
+        return shares
+
+    def strip(codes: Array) -> Array:
+        lowest, highest = (
+            end.reduceat(arranged(codes), starts) for end in (np.minimum, np.maximum)
+        )
+        return np.where(lowest == highest, lowest, MIXED)
+
+    bands = []
+    faults: dict[str, None] = {}
+    for label, fit in _shown_fits(run, most_bands):
+        marked = np.zeros(rows, dtype=bool)
+        for finding in findings:
+            at_fault = rows_at_fault(finding, fit, evidence)
+            if len(at_fault):
+                marked[at_fault], faults[finding.code] = True, None
+        train, test = (share(mask_of(side, rows)) for side in (fit.split.train, fit.split.test))
+        bands.append(Band(label, train, test, share(marked) > 0))
     classes = run.table.targets if run.table.class_names else None
-    codes = {"class": classes, "group": evidence.labels.of(run, "groups")}
-    return FoldMap(rows, bands, {name: strip(c) for name, c in codes.items() if c is not None})
+    groups = evidence.labels.of(run, "groups")
+    if groups is not None:  # Numbered without gaps, so that neighbours get different colours.
+        groups = np.where(groups < 0, MIXED, np.unique(groups, return_inverse=True)[1])
+    codes = {"class": classes, "group": groups}
+    strips = {name: strip(each) for name, each in codes.items() if each is not None}
+    axis = ("rows of the inner run's data" if run.parent else "rows") + ordered_by
+    return FoldMap(rows, bands, strips, axis, f"at fault ({', '.join(faults)})" if faults else "")
+
+
+def class_key(run: Run) -> list[tuple[str, str]]:
+    """Each class's colour and name, if there are few enough for a colour to mean one class."""
+    names = run.table.class_names or []
+    if len(names) > len(STRIP_COLOURS) or any(name.startswith("#") for name in names):
+        return []
+    return [(strip_colour(code), f"class {name}") for code, name in enumerate(names)]
 
 
 def split_letters(run: Run) -> list[list[str]]:

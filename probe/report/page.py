@@ -1,91 +1,103 @@
-"""Draws a recording as HTML: a page that needs no other file, or a fragment for a notebook."""
+"""Draws a recording as HTML: a page that needs no other file, or a fragment for a notebook.
+
+Both are saved and passed on, so neither quotes a line of code, which can hold a password or data.
+"""
 
 from collections.abc import Collection, Iterator
 from html import escape
-from itertools import groupby
 
 from probe.analysis.evidence import Evidence
-from probe.analysis.runs import Run
+from probe.analysis.findings import Finding
 from probe.output.text import printable
-from probe.report import details, maps, summary
+from probe.report import details
+from probe.report import summary as wording
+from probe.report.diagnostics import cause_of
 from probe.report.groups import Group
+from probe.report.page_maps import fold_map_html
+from probe.report.run_lines import VERDICT_WORDS, RunLine, place_of
+from probe.report.summary import Summary
 
-# Every rule is under one class, so that a notebook's own styles stay as they are.
+# Every rule is under one class, so that a notebook's own styles stay as they are. Backgrounds are
+# translucent, so they suit a light page and a dark one.
 _STYLE = """
 .split-probe { font: 15px/1.45 system-ui, sans-serif; max-width: 58rem; margin: auto;
   overflow-wrap: anywhere }
-.split-probe h2 { font-size: 1.1em; margin: 1.6em 0 .4em }
-.split-probe section.inner { border-left: 3px solid #8884; padding-left: 1em }
+.split-probe h1 { font-size: 1.35em; margin: .3em 0 }
+.split-probe h2 { font-size: 1.15em; margin: 1.4em 0 .4em }
+.split-probe h3 { font-size: 1em; margin: 1.5em 0 .4em }
+.split-probe p { margin: .4em 0 }
+.split-probe pre { margin: .4em 0; padding: .4em .6em; background: #8882; font-size: .87em;
+  white-space: pre; overflow-x: auto; color: inherit }
+.split-probe .card { margin: .6em 0; padding: .2em .8em; border-left: 4px solid #8886 }
+.split-probe .card.error { border-color: #d93025; background: #d9302514 }
+.split-probe .card.warning { border-color: #c98500; background: #c9850014 }
+.split-probe .card.inner { margin-left: 1em }
+.split-probe .run, .split-probe .key { display: flex; flex-wrap: wrap; gap: .1em 1em }
 .split-probe dl { display: grid; grid-template-columns: max-content 1fr; gap: .1em 1em; margin: 0 }
-.split-probe dd { margin: 0 }
-.split-probe dt, .split-probe small { opacity: .7 }
+.split-probe dd { margin: 0; min-width: 0 }
+.split-probe dt, .split-probe small, .split-probe .axis-name { opacity: .75 }
 .split-probe .scroll { overflow-x: auto; margin-top: .8em }
 .split-probe table { border-collapse: collapse; font-variant-numeric: tabular-nums }
 .split-probe td, .split-probe th { padding: .1em .7em; text-align: right; white-space: nowrap }
-.split-probe th { border-bottom: 1px solid #8888 }
+.split-probe th { border-bottom: 1px solid #8888; white-space: normal; overflow-wrap: normal }
+@media (max-width: 30rem) {
+  .split-probe table { font-size: .8em }
+  .split-probe td, .split-probe th { padding: .1em .35em } }
 .split-probe .map { margin-top: .8em; gap: 3px 1em; align-items: center; font-size: .85em }
 .split-probe svg { display: block; width: 100%; height: 16px }
-.split-probe mark { padding: .05em .5em; border-radius: .3em; color: #fff; background: #666 }
+.split-probe .axis { display: flex; justify-content: space-between; border-top: 1px solid #888 }
+.split-probe .axis-name { text-align: center }
+.split-probe .key { font-size: .85em }
+.split-probe .key i { display: inline-block; width: .8em; height: .8em; margin-right: .3em }
+.split-probe mark { padding: .05em .5em; border-radius: .3em; color: #fff; background: #666;
+  white-space: nowrap }
 .split-probe mark.identical, .split-probe mark.per-round { background: #00694d }
 .split-probe mark.different, .split-probe mark.error { background: #b3261e }
 .split-probe mark.unknown, .split-probe mark.reordered, .split-probe mark.warning {
   background: #8a5a00 }
 """
-_BINS = 300
 
 
 def _text(value: str) -> str:
     return escape(printable(value))
 
 
-def _mark(word: str) -> str:
-    return f'<mark class="{word}">{word}</mark>'
+def _code(lines: list[str]) -> str:
+    return "<pre>" + "\n".join(map(_text, lines)) + "</pre>" if lines else ""
 
 
-def _bars(cells: list[tuple[str, float, float]]) -> str:
-    """One rectangle per stretch of equal (colour, top, height) cells."""
-    rectangles, left = [], 0
-    for (colour, top, height), stretch in groupby(cells):
-        width = len(list(stretch))
-        if height:
-            rectangles.append(
-                f'<rect x="{left}" y="{top:.2f}" width="{width}" height="{height:.2f}" '
-                f'fill="{colour}"/>'
-            )
-        left += width
-    return "".join(rectangles)
+def _finding(finding: Finding) -> Iterator[str]:
+    place = _text(place_of(finding.location, finding.run.owner))
+    level = finding.level
+    yield f'<div class="card {level}"><p><mark class="{level}">{level}</mark>'
+    yield f"<b>{finding.code}</b> at {place}</p>"
+    yield f"<p>{_text(cause_of(finding))}</p><p><b>Fix:</b> {_text(finding.fix)}</p>"
+    yield _code(finding.fix_code.splitlines()) + "</div>"
 
 
-def _picture(label: str, bins: int, shapes: str) -> str:
-    return (
-        f'<dt>{label}</dt><dd><svg role="img" aria-label="{label}" viewBox="0 0 {bins} 1" '
-        f'preserveAspectRatio="none" shape-rendering="crispEdges">{shapes}</svg></dd>'
-    )
+def _badges(group: Group) -> str:
+    verdict = group.example.verdict
+    words = VERDICT_WORDS[verdict]
+    if group.is_faulty:  # Identical splits must not make a faulty run look sound.
+        badge = f'<mark class="{group.level}">{group.level}</mark>'
+        return f"<small>{words}</small> {badge}" if words else badge
+    return f'<mark class="{verdict}">{words}</mark>' if words else ""
 
 
-def _fold_map(run: Run, evidence: Evidence) -> Iterator[str]:
-    picture = maps.fold_map(run, evidence, bins=_BINS, most_bands=24)
-    yield '<dl class="map">'
-    for band in picture.bands:
-        train = [(maps.TRAIN_COLOUR, 0.0, share) for share in band.train.tolist()]
-        test = [(maps.TEST_COLOUR, 1 - share, share) for share in band.test.tolist()]
-        yield _picture(band.label, len(train), _bars(train) + _bars(test))
-    for name, codes in picture.strips.items():
-        cells = [(maps.strip_colour(code), 0.0, 1.0) for code in codes.tolist()]
-        yield _picture(name, len(cells), _bars(cells))
-    yield (
-        f"</dl><small>Rows 0 to {picture.rows - 1:,}{' of its own data' if run.parent else ''}: "
-        f'<b style="color:{maps.TRAIN_COLOUR}">■</b> train, '
-        f'<b style="color:{maps.TEST_COLOUR}">■</b> test'
-        f"{'; grey in a strip is a mix' if picture.strips else ''}</small>"
-    )
+def _run(number: int, line: RunLine) -> Iterator[str]:
+    group = line.group
+    kinds = ["card", *[str(group.level)] * group.is_faulty, *["inner"] * bool(group.parent)]
+    yield f'<div class="{" ".join(kinds)}"><p class="run"><b>{number}. {_text(line.place)}</b>'
+    yield from (f"<span>{_text(cell)}</span>" for cell in (line.model, line.splitter) if cell)
+    yield f"<b>{_text(line.score)}</b>{_badges(group)}</p>"
+    yield from (f"<p><small>{_text(remark)}</small></p>" for remark in line.remarks)
+    yield "</div>"
 
 
-def _section(group: Group, evidence: Evidence) -> Iterator[str]:
-    run = group.example
-    verdict = "" if run.kind == "holdout" else _mark(run.verdict)
-    yield '<section class="inner">' if run.parent else "<section>"
-    yield f"<h2>{_text(details.heading(group))} {verdict}</h2><dl>"
+def _details(group: Group, summary: Summary) -> Iterator[str]:
+    run, evidence = group.example, summary.evidence
+    heading = f"{summary.numbers[group]}. {_text(details.heading(group))}"
+    yield f"<section><h3>{heading} {_badges(group)}</h3><dl>"
     for label, text in details.facts(run, preview=evidence.is_preview):
         yield f"<dt>{label}</dt><dd>{_text(text)}</dd>"
     yield "</dl>"
@@ -95,40 +107,48 @@ def _section(group: Group, evidence: Evidence) -> Iterator[str]:
         for row in folds.rows:
             yield "<tr>" + "".join(f"<td>{_text(cell)}</td>" for cell in row) + "</tr>"
         yield f"</table></div><small>{_text(folds.caption)}</small>"
-        yield from _fold_map(run, evidence)
+        yield from fold_map_html(run, summary)
     yield "</section>"
 
 
-def _body(evidence: Evidence, ignore: Collection[str]) -> Iterator[str]:
-    yield f"<p><b>split-probe</b>: {_text(summary.environment_line(evidence.environment))}</p>"
+def _short_report(summary: Summary) -> Iterator[str]:
+    evidence = summary.evidence
+    yield f"<h1>{_text(summary.closing)}</h1>"
+    versions = wording.environment_line(evidence.environment)
+    yield f"<p><small>split-probe: {_text(versions)}</small></p>"
     if evidence.is_preview:
-        yield f"<p><b>{summary.PREVIEW_NOTICE}</b></p>"
-    said = summary.Summary(evidence, ignore)
-    shown, rest = said.groups, said.left_out
-    for section in shown:
-        yield from _section(section, evidence)
-    if rest or not shown:
-        yield f"<p>{_text(rest or summary.NOTHING_RECORDED)}</p>"
-    yield "<h2>Findings</h2>"
-    findings = [finding for finding in evidence.findings if finding.code not in ignore]
-    for finding in findings:
-        yield (
-            f"<p>{_mark(finding.level)} <b>{finding.code}</b><br>{_text(finding.message)}"
-            f"<br>Fix: {_text(finding.fix)}</p>"
-        )
-    if ignored := len(evidence.findings) - len(findings):
-        yield f"<p>{ignored:,} hidden by --ignore.</p>"
-    elif not findings:
-        yield "<p>No findings from the checks that ran.</p>"
-    yield "<h2>Not seen or not checked</h2><ul>"
-    yield from (f"<li>{_text(gap)}</li>" for gap in summary.gaps(evidence))
-    yield "</ul>"
+        yield f"<p><b>{wording.PREVIEW_NOTICE}</b></p>"
+    if crash := wording.crash_notice(evidence):
+        yield f'<div class="card error"><p><b>{_text(crash)}</b></p></div>'
+    for finding in summary.findings:
+        yield from _finding(finding)
+    if summary.lines:
+        yield "<h2>Runs</h2>"
+    for number, line in enumerate(summary.lines, 1):
+        yield from _run(number, line)
+    sentences = filter(None, [summary.left_out, *summary.relations])
+    yield from (f"<p>{_text(sentence)}</p>" for sentence in sentences)
+    if gaps := wording.gaps(evidence):
+        yield "<h2>Not checked</h2><ul>"
+        yield from (f"<li>{_text(gap)}</li>" for gap in gaps)
+        yield "</ul>"
+
+
+def _html(evidence: Evidence, ignore: Collection[str], *, in_notebook: bool) -> str:
+    summary = Summary(evidence, ignore, most_runs=wording.MOST_RUNS_IN_FULL)
+    # The second class keeps a notebook from reading dollar signs in parameters as mathematics.
+    parts = [f'<style>{_STYLE}</style><div class="split-probe tex2jax_ignore mathjax_ignore">']
+    parts += _short_report(summary)
+    folds = [part for group in summary.groups for part in _details(group, summary)]
+    if folds and in_notebook:
+        parts += ["<details><summary>Folds and maps</summary>", *folds, "</details>"]
+    elif folds:
+        parts += ["<h2>Folds and maps</h2>", *folds]
+    return "\n".join([*filter(None, parts), "</div>"])
 
 
 def html_fragment(evidence: Evidence, ignore: Collection[str] = ()) -> str:
-    # The second class keeps a notebook from reading dollar signs in parameters as mathematics.
-    opening = f'<style>{_STYLE}</style><div class="split-probe tex2jax_ignore mathjax_ignore">'
-    return "\n".join([opening, *_body(evidence, ignore), "</div>"])
+    return _html(evidence, ignore, in_notebook=True)
 
 
 def html_page(evidence: Evidence, ignore: Collection[str] = ()) -> str:
@@ -137,5 +157,5 @@ def html_page(evidence: Evidence, ignore: Collection[str] = ()) -> str:
         '<meta name="viewport" content="width=device-width, initial-scale=1">\n'
         '<meta name="color-scheme" content="light dark">\n'
         f"<title>split-probe {'preview' if evidence.is_preview else 'report'}</title></head>\n"
-        f'<body style="margin:1rem">{html_fragment(evidence, ignore)}</body></html>\n'
+        f'<body style="margin:1rem">{_html(evidence, ignore, in_notebook=False)}</body></html>\n'
     )

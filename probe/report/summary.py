@@ -97,16 +97,17 @@ class Summary:
         if not runs and not self.findings:
             return NOTHING_RECORDED
         levels = Counter(finding.level for finding in self.findings)
-        total = counted(len(runs), "run")
+        total, silenced = counted(len(runs), "run"), len(self.evidence.silenced)
         if levels:
             found = listed([counted(count, level) for level, count in levels.items()])
             sentences = [f"Found {found} in {total}."]
         else:
-            sentences = [
-                f"No {'other ' * bool(self.ignored)}findings from the checks that ran, on {total}."
-            ]
+            other = "other " if self.ignored or silenced else ""
+            sentences = [f"No {other}findings from the checks that ran, on {total}."]
         if self.ignored:
             sentences.append(f"{self.ignored:,} hidden by --ignore.")
+        if silenced:
+            sentences.append(f"{silenced:,} silenced by a comment.")
         if unknown := sum(run.verdict == Verdict.UNKNOWN for run in runs):
             sentences.append(f"No verdict on {counted(unknown, 'run')}.")
         return " ".join(sentences)

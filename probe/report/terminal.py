@@ -93,9 +93,9 @@ def _findings(summary: Summary, width: int, *, full: bool) -> Iterator[list[Text
             yield _paragraph(text, width, LEVEL_STYLES[others[0].level])
 
 
-def _opening(evidence: Evidence, where: str, width: int) -> Iterator[Text]:
+def _opening(evidence: Evidence, where: str, width: int, *, full: bool) -> Iterator[Text]:
     title = f"split-probe: {wording.environment_line(evidence.environment)}"
-    if where and len(title) + len(where) + 3 > width:
+    if where and not full and len(title) + len(where) + 3 > width:
         title = title.partition(", NumPy")[0]
     yield from _paragraph(f"{title} ({where})" if where else title, width, "bold")
     if evidence.is_preview:
@@ -130,7 +130,7 @@ def print_report(
     most_runs = wording.MOST_RUNS_IN_FULL if full else wording.MOST_RUNS
     summary, width = Summary(evidence, ignore, most_runs=most_runs), console.width
     blocks = [
-        list(_opening(evidence, where, width)),
+        list(_opening(evidence, where, width, full=full)),
         list(_run_table(summary, width)),
         [line for sentence in summary.relations for line in _paragraph(sentence, width)],
         *_findings(summary, width, full=full),

@@ -10,7 +10,6 @@ from rich.table import Table
 from rich.text import Text
 
 from probe.analysis.codes import Verdict
-from probe.analysis.evidence import Evidence
 from probe.analysis.phrases import params_text
 from probe.analysis.runs import Run
 from probe.output.console import Trimmed, plain
@@ -59,27 +58,40 @@ def candidate_map(run: Run, *, most_candidates: int = 8, most_folds: int = 10) -
 def _band_text(band: maps.Band, ascii_only: bool) -> Text:
     trained, ramp = (".", "-=#") if ascii_only else ("·", "▁▂▃▄▅▆▇█")
     text = Text(no_wrap=True, overflow="crop")
-    for train, test in zip(band.train.tolist(), band.test.tolist(), strict=True):
-        if test:
+    for train, test, at_fault in zip(band.train, band.test, band.at_fault, strict=True):
+        if at_fault:
+            text.append("X", "bold red")
+        elif test:
             text.append(ramp[int(test * (len(ramp) - 1))], maps.TEST_COLOUR)
         else:
             text.append(trained if train else " ", maps.TRAIN_COLOUR)
     return text
 
 
-def _fold_map(
-    run: Run, evidence: Evidence, console: Console, width: int
-) -> Iterator[RenderableType]:
+def _axis(picture: maps.FoldMap) -> Text:
+    width = len(picture.bands[0].train)
+    first, middle, last = (f"{tick:,}" for tick in picture.ticks)
+    if width >= 3 * len(last) + 4:
+        first = first.ljust(width // 2) + middle
+    return Text(
+        f"{first.ljust(width - len(last) - 1)} {last}", "dim", no_wrap=True, overflow="crop"
+    )
+
+
+def _fold_map(run: Run, summary: Summary, console: Console, width: int) -> Iterator[RenderableType]:
     bins = max(10, min(75, width - 18))
-    picture = maps.fold_map(run, evidence, bins=bins, most_bands=10)
+    picture = maps.fold_map(
+        run, summary.evidence, summary.findings_of[run], bins=bins, most_bands=10
+    )
     rows = [(band.label, _band_text(band, console.options.ascii_only)) for band in picture.bands]
     for name, codes in picture.strips.items():
         cells = ("~" if code == maps.MIXED else _SYMBOLS[code % 36] for code in codes.tolist())
         rows.append((name, Text("".join(cells), no_wrap=True, overflow="crop")))
-    yield labelled(rows)
-    mixed = "; ~ mixed" if any(maps.MIXED in codes for codes in picture.strips.values()) else ""
-    whose = " of its own data" if run.parent else ""
-    yield Text(f"rows 0 to {picture.rows - 1:,}{whose}: bars test, dots train{mixed}", "dim")
+    yield labelled([*rows, ("row", _axis(picture))])
+    key = ["bars test", "dots train"]
+    key += [f"X {picture.fault}"] if picture.fault else []
+    key += ["~ mixed"] if any(maps.MIXED in codes for codes in picture.strips.values()) else []
+    yield Text(f"{picture.axis}: {', '.join(key)}", "dim")
 
 
 def _section(group: RunGroup, summary: Summary, console: Console) -> RenderableType:
@@ -94,10 +106,12 @@ def _section(group: RunGroup, summary: Summary, console: Console) -> RenderableT
         parts += ["", table, *([plain(folds.caption, "dim")] if folds.caption else [])]
         if run.judgement.witness and run.verdict != Verdict.PER_ROUND:
             parts += ["", candidate_map(run), Text("equal letters are equal splits", "dim")]
-        parts += ["", *_fold_map(run, evidence, console, console.width - indent - 2)]
+        parts += ["", *_fold_map(run, summary, console, console.width - indent - 2)]
     heading = plain(f"{summary.numbers[group]}  {details.heading(group)}", "bold")
     if run.verdict != Verdict.SINGLE:
-        heading = Text.assemble(heading, ": ", verdict_text(run.verdict))
+        heading = Text.assemble(
+            heading, ": ", Text(run.verdict) if group.is_faulty else verdict_text(run.verdict)
+        )
     body = Padding(Group(*parts), (0, 0, 0, 2), expand=False)
     return Padding(Group(heading, body), (1, 0, 0, indent), expand=False)
 

@@ -1,0 +1,47 @@
+"""Finds the rows that a map marks. A finding names those of one fold, and a map shows several."""
+
+import numpy as np
+
+from probe.analysis.codes import Level
+from probe.analysis.evidence import Evidence
+from probe.analysis.findings import Finding
+from probe.analysis.rows import Part, are_among
+from probe.analysis.runs import Fit
+from probe.capture.log import Array
+
+_NONE = np.zeros(0, np.int64)
+
+
+def _rows_of(finding: Finding, fit: Fit, evidence: Evidence) -> Array:
+    run, train, test = fit.run, fit.split.train, fit.split.test
+    if finding.code == "train-test-overlap":
+        return test[are_among(test, train)]
+    if finding.code == "group-on-both-sides":
+        groups = evidence.labels.of(run, "groups")
+        if groups is not None:
+            return test[are_among(groups[test], groups[train]) & (groups[test] >= 0)]
+    if finding.code == "trained-on-future":
+        times = evidence.labels.of(run, "times")
+        if times is not None:
+            known = times[test][times[test] >= 0]
+            later: Array = times[train] > known.min(initial=times.max())
+            return train[later]
+    if finding.run is run and finding.rows is not None:
+        # Rows that were set aside are at fault on either side. Any others only where tested.
+        used = np.concatenate([train, test]) if finding.code == "holdout-in-search" else test
+        return used[are_among(used, finding.rows)]
+    if finding.step is not None and finding.step.table is not None:
+        # A leak that was first found in another run.
+        index = evidence.index
+        tested = index.ids(Part(run.table, test))
+        learned = are_among(tested, index.sure_ids(Part(finding.step.table)))
+        return test[learned | index.are_invented(tested)]
+    return _NONE
+
+
+def rows_at_fault(finding: Finding, fit: Fit, evidence: Evidence) -> Array:
+    """Counted in the run's own data. A note is no fault, so it marks nothing."""
+    if finding.level == Level.NOTE:
+        return _NONE
+    rows, unsure = _rows_of(finding, fit, evidence), fit.split.unsure
+    return rows if unsure is None else rows[~are_among(rows, unsure)]
