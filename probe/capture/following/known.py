@@ -27,6 +27,7 @@ class Mark(NamedTuple):
     touched: Optional[Rows] = None
     # For a step that only picks columns. Values cannot show that it ran, but the whole choice does.
     needs_all_columns: bool = False
+    by_hand: bool = False  # The step is a statistic that the program computed itself.
 
 
 class Known:
@@ -43,6 +44,7 @@ class Known:
         self.is_unused = False  # No call has received it since.
         self.is_variable = False  # No observed call has received it.
         self.is_described = False
+        self.compared_with = 0  # How many columns had been made by hand when it was last checked.
         self.pinned = False  # Never forgotten, since the user declared something about it.
         self.labelled: Dict[Any, Table] = {}  # The same rows with targets or groups attached.
         self.item_ids: Optional[int] = None  # Shows whether an unread list was shuffled.

@@ -6,7 +6,7 @@ import numpy as np
 
 from ..content.keys import MISSING
 from ..content.matching import Match, Pairs, equal_columns
-from ..log import Array, Step
+from ..log import Array, Step, Table
 from ..pool import Pool
 from ..settings import tag
 from .known import Known, Mark
@@ -69,6 +69,19 @@ def _take_from_outputs(new: Known, outputs: Iterable[Known]) -> None:
             _take_columns(new, old, varying)
 
 
+def _unless_all_by_hand(marks: Tuple[Mark, ...]) -> Tuple[Mark, ...]:
+    return () if all(mark.by_hand for mark in marks) else marks
+
+
+def restate(known: Known) -> None:
+    """After its marks have changed. What has been recorded with its table so far stays true."""
+    made_by = tuple(dict.fromkeys(mark.step for mark in known.all_marks()))
+    if known.labelled:
+        same_rows = {"origins": ((known.table, None),), "unsure": None, "invented": False}
+        known.table, known.labelled = Table(**{**vars(known.table), **same_rows}), {}
+    known.table.made_by = made_by
+
+
 def inherit(new: Known, matches: List[Tuple[Known, Match]], recent: Iterable[Known]) -> None:
     """Give a table the history of the columns that it shares with earlier ones."""
     assert new.sketch is not None
@@ -84,6 +97,11 @@ def inherit(new: Known, matches: List[Tuple[Known, Match]], recent: Iterable[Kno
     if match.rescaled:
         # Of two variables of the program, we cannot tell which was computed from the other.
         _take_columns(new, old, match.pairs, with_marks=not old.is_variable)
+        # The raw column is a rescaled copy of one that was scaled by hand, too. The ledger decides.
+        for at in match.pairs:
+            new.marks[at] = _unless_all_by_hand(new.marks[at])
+    elif match.complete and new.sketch.whole and len(matches) == 1:
+        new.compared_with = old.compared_with
     same_layout = old.sketch is not None and new.sketch.width == old.sketch.width
     if same_layout and (match.complete or len(match.pairs) == len(new.marks)):
         new.table.features = old.table.features

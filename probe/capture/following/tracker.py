@@ -9,6 +9,7 @@ from typing import Any, Iterator, List, Optional, Tuple
 import numpy as np
 
 from .. import frames
+from ..by_hand.ledger import Ledger
 from ..content import chance, joining, matching
 from ..content.containers import count_rows, read
 from ..content.keys import Unreadable, spread_rows
@@ -41,6 +42,7 @@ class Tracker:
     def __init__(self) -> None:
         self.pool = Pool()
         self.hints = Hints()
+        self.by_hand = Ledger()
         self.roots: Optional[List[Known]] = None  # A worker collects these for its parent.
         self._recent: List[Known] = []  # Newest first.
         self._lock = threading.RLock()
@@ -61,6 +63,8 @@ class Tracker:
                 return self._unread(data, reason, frame)
             known = self._unchanged(data, sketch) or self._recognise(data, sketch, frame)
             known.is_variable = False
+            if self.by_hand.mark(known, data, self._recent, self.hints):
+                lineage.restate(known)
             return known
 
     def follow_unreceived(self, data: Any, sketch: Sketch, frame: Optional[FrameType]) -> Known:
@@ -142,7 +146,9 @@ class Tracker:
         with self.reading():
             if gets_split:
                 labels.describe_whole(known, data, self.pool)
-            return labels.labelled(known, data, given, self.pool, in_time_order, names_target)
+            table = labels.labelled(known, data, given, self.pool, in_time_order, names_target)
+            self.by_hand.note_target(known, table)
+            return table
 
     def stacked(self, parts: List[Optional[Table]]) -> Optional[Table]:
         """The rows of several tables, one after another."""

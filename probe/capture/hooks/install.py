@@ -28,6 +28,7 @@ _HOOKS = (
     ("sklearn.model_selection._split", "splitters"),
     ("sklearn.metrics", "metrics"),
     ("sklearn.inspection", "metrics"),
+    ("pandas", "pandas"),
     ("optuna.study.study", "studies"),
     ("xgboost.training", "boosters"),
     ("lightgbm.engine", "boosters"),

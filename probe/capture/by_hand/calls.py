@@ -1,0 +1,302 @@
+"""What happens around a call of pandas that computes a statistic, or that may apply one."""
+
+import collections
+import threading
+from types import FrameType, FunctionType
+from typing import Any, Callable, Dict, Iterator, List, NamedTuple, Optional, Tuple
+
+import numpy as np
+
+from .. import frames
+from ..content.containers import read
+from ..scope import Scope
+from .applying import Applications, Before, note_changes
+from .columns import FEWEST_ROWS
+from .sheets import identity_of
+from .statistics import Results, Site, Statistics, is_pandas, joined, site_of
+
+KINDS = {
+    "mean": "mean",
+    "median": "median",
+    "mode": "mode",
+    "std": "deviation",
+    "var": "variance",
+    "min": "minimum",
+    "max": "maximum",
+    "quantile": "quantile",
+}
+_MOST_COLUMNS = 32  # Of a table of group statistics.
+
+End = Optional[Callable[[Any], None]]  # Is given the result, or None if the call failed.
+
+
+class Watch:
+    """What the hooks on pandas remember from one call to the next."""
+
+    def __init__(self) -> None:
+        self.results = Results()
+        self.applications = Applications()
+        # For each line, the calls since one of them last had a part in applying a statistic.
+        self.idle_calls: Dict[Site, int] = collections.defaultdict(int)
+        # By thread, while pandas calls the user's function for each group or row: the kinds of
+        # statistic that the function took of what it was given.
+        self.piecewise: Dict[int, List[str]] = {}
+
+
+class PandasCall(NamedTuple):
+    scope: Scope
+    frame: FrameType  # The user's.
+    name: str
+    receiver: Any
+    args: Tuple[Any, ...]
+    kwargs: Dict[str, Any]
+
+    @property
+    def watch(self) -> Watch:
+        return self.scope.shared[Watch]  # type: ignore[no-any-return]
+
+    def argument(self, place: int, *names: str) -> Any:
+        if len(self.args) > place:
+            return self.args[place]
+        return next((self.kwargs[name] for name in names if name in self.kwargs), None)
+
+    def place(self, statistics: Statistics, data: Any) -> None:
+        watch = self.watch
+        watch.applications.place(statistics, data, self.scope, self.frame)
+        for site in (site_of(self.frame), *(site for each in statistics for site in each.sites)):
+            watch.idle_calls.pop(site, None)
+
+
+def _is_across_columns(axis: Any) -> bool:
+    return isinstance(axis, (int, str)) and axis in (1, "columns")
+
+
+def on_reduction(call: PandasCall) -> End:
+    data, results, site = call.receiver, call.watch.results, site_of(call.frame)
+    if len(data) < 2 or not data.size:
+        return None
+    if _is_across_columns(call.argument(1 if call.name == "quantile" else 0, "axis")):
+        return None
+    statistic = results.statistic(KINDS[call.name], data)
+    return lambda result: results.add(result, (statistic,), site)
+
+
+def note_piece(kinds: List[str], name: str, data: Any, frame: FrameType) -> None:
+    """Inside a function that pandas calls for each group: is this a statistic of that group?"""
+    if not kinds and name in KINDS and frame.f_code.co_argcount and is_pandas(data):
+        piece: Any = frames.variables_of(frame).get(frame.f_code.co_varnames[0])
+        if is_pandas(piece) and identity_of(piece.index) is identity_of(data.index):
+            kinds.append(KINDS[name])
+
+
+def _piecewise(call: PandasCall, then: Callable[[Any, List[str]], None]) -> End:
+    piecewise, thread = call.watch.piecewise, threading.get_ident()
+    piecewise[thread] = []
+    return lambda result: then(result, piecewise.pop(thread))
+
+
+def _kind_of(function: Any) -> Optional[str]:
+    """For "mean", and for the functions of NumPy and pandas that stand for it."""
+    if not isinstance(function, str):
+        module = str(getattr(function, "__module__", ""))
+        function = function.__name__ if module.startswith(("numpy", "pandas")) else ""
+    return KINDS.get(function[3:] if function.startswith("nan") else function)
+
+
+def _grouped_data(groups: Any) -> Any:
+    data = groups.obj
+    return data if data.ndim == 1 else getattr(groups, "_obj_with_exclusions", data)
+
+
+def _requests(call: PandasCall, result: Any) -> Iterator[Tuple[Any, Any, Any]]:
+    """Each column of a group-wise result, its function, and the label of its input."""
+    function = call.name if call.name in KINDS else call.argument(0, "func", "arg")
+    if result.ndim == 1:
+        yield result, function, result.name
+        return
+    for at, label in enumerate(list(result.columns)[:_MOST_COLUMNS]):
+        if function is None:  # As in `agg(rate=("sold", "mean"))`.
+            asked = call.kwargs.get(label)
+            source, own = asked if isinstance(asked, tuple) and len(asked) == 2 else (None, asked)
+        elif type(label) is tuple:
+            source, own = label[0], label[-1]
+        elif type(function) is dict:
+            source, own = label, function.get(label)
+        else:
+            source, own = label, label if type(function) is list else function
+        yield result.iloc[:, at], own, source
+
+
+def on_group_reduction(call: PandasCall) -> End:
+    data, results, site = call.receiver.obj, call.watch.results, site_of(call.frame)
+
+    def end(result: Any, kinds: List[str]) -> None:
+        if not is_pandas(result):
+            return
+        if kinds and len(result) == len(data):  # An `apply` that gave each row back.
+            _note_transformed(call, result, kinds[0], is_looked_up=False)
+            return
+        for column, function, label in _requests(call, result):
+            kind = _kind_of(function) or next(iter(kinds), None)
+            if kind and (data.ndim == 1 or label in data.columns):
+                statistic = results.statistic(kind, data if data.ndim == 1 else data[label], True)
+                results.add(column, (statistic,), site, holder=result)
+
+    return _piecewise(call, end)
+
+
+def _note_transformed(call: PandasCall, result: Any, kind: str, is_looked_up: bool) -> None:
+    data, results, made = _grouped_data(call.receiver), call.watch.results, []
+    if not result.index.equals(data.index):
+        labels = result.index.get_level_values(-1)  # `apply` sorts the rows by group.
+        if not (labels.is_unique and labels.isin(data.index).all()):
+            return
+        result = result.iloc[labels.get_indexer(data.index)]
+    for at in range(1 if result.ndim == 1 else min(result.shape[1], _MOST_COLUMNS)):
+        column = result if result.ndim == 1 else result.iloc[:, at]
+        if data.ndim == 1 or column.name in data.columns:
+            source = data if data.ndim == 1 else data[column.name]
+            statistics = (results.statistic(kind, source, grouped=True),)
+            call.place(statistics, source)
+            column = column.copy(deep=False)
+            column.index = source.index
+            how = "looked up" if is_looked_up else "filled"
+            before = Before(source, may_fill=not is_looked_up)
+            note_changes(before, column, statistics, how, call.scope, call.frame)
+            made.append(statistics)
+    results.tie(result, joined(made), has_rows=True)
+
+
+def on_group_transform(call: PandasCall) -> End:
+    named = _kind_of(call.argument(0, "func"))
+
+    def end(result: Any, kinds: List[str]) -> None:
+        if is_pandas(result) and (named or kinds):
+            _note_transformed(call, result, named or kinds[0], is_looked_up=bool(named))
+
+    return _piecewise(call, end)
+
+
+def _used_by(function: Any) -> Iterator[Any]:
+    """The outer variables of a function such as `lambda age: age - mean`."""
+    for cell in function.__closure__ or ():
+        try:
+            yield cell.cell_contents
+        except ValueError:  # It has no value yet.
+            continue
+    names = function.__globals__
+    yield from (names[name] for name in function.__code__.co_names if name in names)
+    yield from function.__defaults__ or ()
+
+
+def _statistics_in(call: PandasCall, operands: List[Any], fills: bool) -> Tuple[Statistics, bool]:
+    """The statistics among the operands, and whether one has a value for each row."""
+    results = call.watch.results
+    in_rows = joined(results.tied_to(each, has_rows=True) for each in operands)
+    summaries = joined(results.behind(each, call.frame, fills) for each in operands)
+    return joined([summaries, in_rows]), bool(in_rows)
+
+
+def _applying(call: PandasCall, statistics: Statistics, how: str) -> End:
+    data, scope, frame, results = call.receiver, call.scope, call.frame, call.watch.results
+    if not statistics or len(data) < FEWEST_ROWS or not data.size:
+        return None
+    call.place(statistics, data)
+    before = Before(data, may_fill=how == "filled")
+    in_place = bool(call.kwargs.get("inplace")) or call.name.startswith("__i")
+
+    def end(result: Any) -> None:
+        if is_pandas(result):
+            note_changes(before, result, statistics, how, scope, frame)
+            if not in_place and how != "filled":
+                results.tie(result, statistics, has_rows=True)
+
+    return end
+
+
+def on_arithmetic(call: PandasCall) -> End:
+    results, site = call.watch.results, site_of(call.frame)
+    if not results:
+        return None
+    data, other = call.receiver, call.argument(0, "other")
+    statistics, has_rows = _statistics_in(call, [other], fills=False)
+    own = results.behind(data, call.frame)
+    if own and is_pandas(other) and other.ndim > data.ndim:  # As in `means - frame`.
+        return _applying(call._replace(receiver=other), own, "computed")
+    # In `counts * means`, both have a row for each group, and so has the result.
+    by_group = statistics and is_pandas(other) and data.index.equals(other.index)
+    if (own or by_group) and not has_rows:
+        return lambda result: results.add(result, joined([own, statistics]), site)
+    earlier = results.tied_to(data, has_rows=True)
+    return _applying(call, joined([earlier, statistics]), "computed")
+
+
+def on_filling(call: PandasCall) -> End:
+    if not call.watch.results:
+        return None
+    # The first argument of the others says where to fill, not with what.
+    start = 0 if call.name in ("fillna", "clip") or len(call.args) == 1 else 1
+    named = (call.kwargs.get(name) for name in ("value", "other", "lower", "upper"))
+    return _applying(call, _statistics_in(call, [*call.args[start:], *named], True)[0], "filled")
+
+
+def on_mapping(call: PandasCall) -> End:
+    given = call.argument(0, "arg", "func")
+    is_function = type(given) is FunctionType
+    operands = list(_used_by(given)) if is_function else [given]
+    # A function's texts and tables are more likely to be its settings and data than statistics.
+    usable = [each for each in operands if not isinstance(each, str)] if call.watch.results else []
+    statistics = joined(call.watch.results.behind(each, call.frame) for each in usable)
+    if call.receiver.ndim == 2 and not _is_across_columns(call.argument(1, "axis")):
+        return None  # The function gets whole columns, and its own calls are watched.
+    end = _applying(call, statistics, "filled" if is_function else "looked up")
+    if call.receiver.ndim == 1:
+        return end
+    return _piecewise(call, lambda result, _: end(result) if end else None)
+
+
+def on_assignment(call: PandasCall) -> End:
+    """For `frame.loc[rows, column] = mean`."""
+    data, (key, value) = call.receiver.obj, call.args
+    statistics = call.watch.results and _statistics_in(call, [value], fills=True)[0]
+    if not statistics or len(data) < FEWEST_ROWS:
+        return None
+    columns = None
+    if data.ndim == 2 and type(key) is tuple and isinstance(key[-1], (str, int)):
+        columns = np.flatnonzero([label == key[-1] for label in data.columns])
+        if not len(columns):
+            return None
+    call.place(statistics, data)
+    before = Before(data, True, columns)
+    return lambda _: note_changes(before, data, statistics, "filled", call.scope, call.frame)
+
+
+def on_merge(call: PandasCall) -> End:
+    other, results = call.argument(0, "right", "other"), call.watch.results
+    if not results or not is_pandas(other):
+        return None
+    width = 1 if other.ndim == 1 else min(other.shape[1], _MOST_COLUMNS)
+    columns = [other if other.ndim == 1 else other.iloc[:, at] for at in range(width)]
+    found = [(results.behind(column.iloc[:1024], call.frame), column) for column in columns]
+    merged = [
+        (statistics, read(column).keys(np.arange(1))[0])
+        for statistics, column in found
+        if statistics
+    ]
+    for statistics, _ in merged:
+        call.place(statistics, call.receiver)
+    first_new = call.receiver.shape[1] if call.receiver.ndim == 2 else 1
+
+    def end(result: Any) -> None:
+        if not is_pandas(result) or len(result) < FEWEST_ROWS:
+            return
+        for at in range(first_new, min(result.shape[1], first_new + _MOST_COLUMNS)):
+            keys = read(result.iloc[:, at].dropna().iloc[:256]).keys(np.arange(1))[0]
+            for statistics, values in merged:
+                if set(keys.tolist()) <= set(values.tolist()):
+                    column = np.array([at])
+                    note_changes(
+                        None, result, statistics, "looked up", call.scope, call.frame, column
+                    )
+
+    return end if merged else None

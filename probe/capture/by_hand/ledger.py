@@ -1,0 +1,167 @@
+"""Keeps the columns that were made with statistics, and marks them in the tables that follow."""
+
+import collections
+from typing import Any, Deque, Dict, List, Optional, Sequence, Set, Tuple
+
+import numpy as np
+
+from ..content.containers import read
+from ..content.keys import MISSING
+from ..following.known import Known, Mark
+from ..following.recognition import Hints
+from ..log import Array, Rows, Table
+from ..scope import current
+from .columns import MadeColumn, columns_made_from, is_same_quantity
+from .sheets import Sheet, inverse_of
+from .statistics import Statistic
+
+# Each filter of the rows starts a new sheet, and a long notebook has a dozen or two.
+_MOST_SHEETS = 24
+_MOST_SHEETS_OF_A_LINE = 4  # A loop over a training, a validation and a test part, and one more.
+_MOST_BYTES = 32 << 20
+_MOST_COLUMNS = 512
+_MOST_COLUMNS_READ = 512  # Of a table that is too large for its sketch to hold them all.
+
+
+class Ledger:
+    def __init__(self) -> None:
+        self._sheets: List[Sheet] = []  # Newest first, as are the columns.
+        self._columns: Deque[MadeColumn] = collections.deque(maxlen=_MOST_COLUMNS)
+        self._grouped: Dict[str, Statistic] = {}  # By step, until they are known to be of a target.
+        self._version = 0
+
+    def sheet_with(self, identity: Any) -> Optional[Sheet]:
+        return next((sheet for sheet in self._sheets if sheet.identity is identity), None)
+
+    def new_sheet(self, frame: Any, site: Any) -> Sheet:
+        sheet = Sheet(frame, site)
+        self._sheets.insert(0, sheet)
+        dropped = [each for each in self._sheets if each.site == site][_MOST_SHEETS_OF_A_LINE:]
+        kept = [each for each in self._sheets if each not in dropped][:_MOST_SHEETS]
+        while len(kept) > 2 and sum(each.size for each in kept) > _MOST_BYTES:
+            kept.pop()
+        if len(kept) < len(self._sheets):
+            self._sheets = kept
+            columns = (made for made in self._columns if made.sheet in kept)
+            self._columns = collections.deque(columns, _MOST_COLUMNS)
+            self._grouped = {k: each for k, each in self._grouped.items() if each.sheet in kept}
+        return sheet
+
+    def add(self, made: MadeColumn) -> None:
+        self._columns.appendleft(made)
+        self._version += 1
+
+    def mark(self, known: Known, data: Any, recent: Sequence[Known], hints: Hints) -> bool:
+        """Give the columns of `known` the statistics that went into them. True if any is new."""
+        if known.sketch is None or known.compared_with == self._version:
+            return False
+        known.compared_with = self._version
+        family = (each for each in recent if each.source is known.source and each.sketch)
+        largest = max(family, key=lambda each: each.table.rows)
+        places = {}
+        for sheet in self._sheets:
+            sheet.place(known, largest, hints)
+            positions = sheet.rows_of(known)
+            if positions is not None:
+                places[sheet] = positions, inverse_of(positions, sheet.rows)
+        before = list(known.marks)
+        found = self._marks_by_column(known, data, places)
+        if known.sketch.whole:
+            known.marks = [_merged(old, found.get(at, ())) for at, old in enumerate(before)]
+        else:
+            # The columns that were changed may not be among the few that the sketch holds.
+            marks = {m._replace(needs_all_columns=True): 0 for ms in found.values() for m in ms}
+            stale = [old if _latest_estimator(old) else () for old in before]
+            known.marks = [_merged(old, tuple(marks)) for old in stale]
+        return known.marks != before
+
+    def _marks_by_column(
+        self, known: Known, data: Any, places: Dict[Sheet, Tuple[Array, Array]]
+    ) -> Dict[int, Tuple[Mark, ...]]:
+        found: Dict[int, Tuple[Mark, ...]] = collections.defaultdict(tuple)
+        explained: Dict[Tuple[int, bool], Set[int]] = collections.defaultdict(set)
+        blocks = _Blocks(known, data)
+        for made in [made for made in self._columns if made.sheet in places]:
+            positions, inverse = places[made.sheet]
+            present = (inverse[made.rows] >= 0) & (made.keys != MISSING)
+            if not made.changed[present].any():
+                continue
+            rows = inverse[made.rows[present]]
+            columns = columns_made_from(made, present, blocks.at(rows))
+            changed = set(rows[made.changed[present]].tolist()) if columns else set()
+            for column in columns:
+                # Two folds can have the same median. Then the later one made this column.
+                later = explained[column, made.how == "filled"]
+                is_spent = made.how == "filled" and changed <= later
+                if not (
+                    is_spent or (later and made.how != "filled") or blocks.is_newer(column, made)
+                ):
+                    found[column] += self._marks_of(made, known, positions)
+                later |= changed
+        return found
+
+    def _marks_of(self, made: MadeColumn, known: Known, positions: Array) -> Tuple[Mark, ...]:
+        touched, scope, marks = None, current(), []
+        if made.touched is not None:
+            was_filled = np.zeros(made.sheet.rows + 1, dtype=bool)
+            was_filled[made.touched] = True
+            touched = Rows(known.source_rows[was_filled[positions]].astype(np.int32))
+        for statistic in made.statistics:
+            step = statistic.step
+            if step is not None and scope is not None:
+                scope.add(step)
+                marks.append(Mark(step.id, made.order, touched, by_hand=True))
+                if statistic.grouped and statistic.is_of_one_column:
+                    self._grouped[step.id] = statistic
+        return tuple(marks)
+
+    def note_target(self, known: Known, table: Table) -> None:
+        """Now that the target is known, see which group statistics were statistics of it."""
+        for step_id in self._grouped.keys() & set(table.made_by):
+            statistic = self._grouped[step_id]
+            assert statistic.sheet is not None and statistic.step is not None
+            positions = statistic.sheet.rows_of(known)
+            for name, values, given in known.source.targets:
+                if name == table.target and positions is not None:
+                    sample = statistic.sample
+                    in_sheet = sample if statistic.in_sheet is None else statistic.in_sheet[sample]
+                    rows = np.append(inverse_of(positions, statistic.sheet.rows), -1)[in_sheet]
+                    rows = np.append(known.source_rows, -1)[rows]
+                    usable = (rows >= 0) & given[rows]
+                    if is_same_quantity(statistic.keys[usable], values[rows[usable]]):
+                        statistic.step.learns = "labels"
+
+
+def _latest_estimator(marks: Tuple[Mark, ...]) -> float:
+    return max((mark.order for mark in marks if not mark.by_hand), default=0.0)
+
+
+def _merged(inherited: Tuple[Mark, ...], found: Tuple[Mark, ...]) -> Tuple[Mark, ...]:
+    """What was found replaces what an equal column passed on, unless an estimator made that."""
+    if found and not _latest_estimator(inherited):
+        return found
+    steps = {mark.step for mark in inherited}
+    return inherited + tuple(mark for mark in found if mark.step not in steps)
+
+
+class _Blocks:
+    """Some rows of all the columns of a table."""
+
+    def __init__(self, known: Known, data: Any) -> None:
+        assert known.sketch is not None
+        self._known, self._sketch, self._data = known, known.sketch, data
+        self._last: Tuple[Array, Array] = np.zeros(0), np.zeros(0)
+
+    def at(self, rows: Array) -> Array:
+        if not np.array_equal(rows, self._last[0]):
+            if self._sketch.whole:
+                self._last = rows, self._sketch.keys[:, rows]
+            else:
+                cells = read(self._data)
+                self._last = rows, cells.keys(cells.usable_columns()[:_MOST_COLUMNS_READ], rows)
+        return self._last[1]
+
+    def is_newer(self, column: int, made: MadeColumn) -> bool:
+        """Whether an estimator made the column since. Then its input has said what went in."""
+        marks = self._known.marks[column if self._sketch.whole else 0]
+        return _latest_estimator(marks) > made.order
