@@ -2,6 +2,7 @@
 
 import argparse
 import contextlib
+import re
 import shlex
 import sys
 from pathlib import Path
@@ -15,6 +16,7 @@ from probe.api.assertion import checked_codes, described
 from probe.api.recording import Recording
 from probe.capture.declared.watching import columns_named, look_for_columns
 from probe.capture.log import Log
+from probe.capture.places import NAMELESS, source_names
 from probe.capture.scope import current
 from probe.capture.session import capturing, environment, finding_columns, note_unfinished
 from probe.configuration import project_options
@@ -60,6 +62,7 @@ class Extension:
         self._shown_under: dict[object, str] = {}
         self._running: list[str] = []  # Cells can nest, as under `%%capture`.
         self._recording, self._columns = contextlib.ExitStack(), contextlib.ExitStack()
+        self._cell_ends = contextlib.ExitStack()
 
     def start(self) -> None:
         self._recording.enter_context(capturing(self._log))
@@ -73,6 +76,7 @@ class Extension:
         self._shell.events.unregister("pre_run_cell", self._before_cell)
         self._shell.events.unregister("post_run_cell", self._after_cell)
         del self._shell.magics_manager.magics["line"]["probe"]
+        self._cell_ends.close()
         self._recording.close()
 
     def _declare(self, groups: str | None, time: str | None) -> None:
@@ -85,12 +89,22 @@ class Extension:
         self._log.environment = environment()
         return Recording(self._history.current())
 
+    def _name_code_of_magics(self, text: str) -> None:
+        """IPython gives the code of every `%%time` one file name, which tells no cell apart."""
+        magic = re.search(r"^(?:[^#\n]*=)?\s*(%%?\w+)", text, re.MULTILINE)
+        if magic and NAMELESS not in source_names:  # `probe run` has named it already.
+            number = len(self._shell.history_manager.input_hist_raw)
+            source_names[NAMELESS] = f"In[{number}] {magic[1]}"
+            self._cell_ends.callback(source_names.pop, NAMELESS)
+
     def _before_cell(self, info: Any) -> None:
         if self._running:
             self._running.append(self._running[0])
             return
         # Jupyter tells the kernel which cell this is. A terminal does not, so the text must do.
-        cell = getattr(info, "cell_id", None) or getattr(info, "raw_cell", "").strip()
+        text = getattr(info, "raw_cell", "").strip()
+        cell = getattr(info, "cell_id", None) or text
+        self._name_code_of_magics(text)
         self._running.append(cell)
         self._history.replace(cell)
         # Running the cell has cleared its output, with the findings in it.
@@ -102,6 +116,7 @@ class Extension:
         cell = self._running.pop()
         if self._running:
             return
+        self._cell_ends.close()
         if error := getattr(result, "error_in_exec", None):
             note_unfinished(error)
         if self._history.assign_new_work(cell):

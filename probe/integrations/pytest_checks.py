@@ -72,7 +72,6 @@ class Checks:
 
     @pytest.hookimpl(wrapper=True)
     def pytest_runtest_call(self, item: pytest.Item) -> Generator[None, None, None]:
-        __tracebackhide__ = True
         yield  # If the test itself fails, that says more than a finding in half of it would.
         if faults := self._judge(item):
             pytest.fail("\n\n".join(faults), pytrace=False)

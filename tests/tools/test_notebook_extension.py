@@ -111,6 +111,12 @@ def test_a_nested_cell_belongs_to_the_cell_around_it(run):
     assert len(saved(run).runs) == 1
 
 
+def test_a_timed_cell_is_named_by_its_number(run):
+    shown = run(f"%%time\n{SELECT}\n{SCORE}")
+    number = int(run("len(In) - 2"))
+    assert f"In[{number}] %%time:1: {LEAK}" in shown
+
+
 def test_a_comment_silences_a_line_of_a_cell(run):
     assert run(f"{SELECT}  # probe: ignore[fitted-on-test-labels]\n{SCORE}") == ""
     assert len(saved(run).silenced) == 1

@@ -94,6 +94,7 @@ def test_errors_fail_their_tests_and_warnings_are_listed(run_pytest, words):
     assert (done.returncode, set(done.failures)) == (1, FAILING)
     assert "error[fitted-on-test-labels]" in done.failures["leak"]
     assert "return SelectKBest(f_regression, k=2)" in done.failures["leak"]
+    assert "traceback" not in done.failures["leak"].lower()
     assert "did you mean 'fitted-on-test-labels'?" in done.failures["misspelt"]
     assert "assert 1 == 2" in done.failures["own_failure"]
     summary = done.stdout.partition("= split-probe =")[2]
