@@ -5,7 +5,17 @@ import subprocess
 import sys
 from pathlib import Path
 
-NAMES = ("recording", "scale", "commands", "questions", "source", "releases", "why", "guide")
+NAMES = (
+    "recording",
+    "scale",
+    "commands",
+    "report",
+    "questions",
+    "source",
+    "releases",
+    "why",
+    "guide",
+)
 
 if __name__ == "__main__":
     os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # Without bytecode, imports swamp everything.

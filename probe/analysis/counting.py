@@ -57,6 +57,8 @@ class Counting:
 
     def _side(self, part: Part) -> tuple[Selection, Array | None]:
         """The positions of a part, and those among them that may be mistaken for twins."""
+        if part.table is self.table and part.rows is not None:  # As in scikit-learn's own loops.
+            return part.rows, None
         key = (plain(part.table), id(part.rows))
         if key not in self._sides:
             found = self._index.find(part, self.table)

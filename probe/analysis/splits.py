@@ -61,7 +61,8 @@ def normalised(side: Rows, rows: int) -> Selection | None:
     """With negative indices counted from the front, or None if an index is out of range."""
     if not len(side):
         return side
-    lowest, highest = side.stored.min(), side.stored.max() - side.stretches
+    stored = side.stored  # On short arrays, `argmin` takes a fraction of the time of `min`.
+    lowest, highest = stored.item(stored.argmin()), stored.item(stored.argmax()) - side.stretches
     if lowest < -rows or highest >= rows:
         return None
     return side.array % rows if lowest < 0 else side

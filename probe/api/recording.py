@@ -106,6 +106,9 @@ def recording_of(log: Log, holdout: Any = None) -> Iterator[Recording]:
             if holdout is not None:
                 log.holdout, holdout = _follow_holdout(holdout), None
             yield recording
+    except Exception as error:
+        log.crash = type(error).__name__  # Not its message, which could hold data.
+        raise
     finally:
         recording.live = False
 

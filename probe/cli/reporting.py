@@ -1,8 +1,10 @@
 """What `run` and `show` share: the options for a report, and acting on them."""
 
 import argparse
+import contextlib
+import gc
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -55,6 +57,18 @@ def check_destinations(destinations: Iterable[str | None], source: str) -> None:
             raise ProbeError(f"cannot write {destination}: it is a folder")
         if not path.exists() and not os.access(path.parent, os.W_OK):
             raise ProbeError(f"cannot write {destination}: its folder is missing or read-only")
+
+
+@contextlib.contextmanager
+def collector_paused() -> Iterator[None]:
+    """Reading and judging a log makes many objects and frees few, so collecting only costs time."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
 
 
 def write_files(evidence: "Evidence", args: argparse.Namespace) -> None:

@@ -7,6 +7,7 @@ from probe.cli.reporting import (
     add_report_options,
     apply_project_options,
     check_destinations,
+    collector_paused,
     status_of,
     write_files,
 )
@@ -17,14 +18,16 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add_report_options(parser)
 
 
+@collector_paused()
 def run(args: argparse.Namespace) -> int:
-    from probe.api.recording import load
+    from probe.analysis.evidence import Evidence
     from probe.output.console import make_console
     from probe.report.terminal import print_report
+    from probe.storage.reading import read_log
 
     check_destinations([args.json, args.html, args.plot], args.file)
     apply_project_options(args, Path(args.file))
-    recording = load(args.file)
+    recording = Evidence(read_log(args.file))
     if args.json != "-":
         print_report(make_console(), recording, where=args.file, ignore=args.ignore, full=args.full)
     write_files(recording, args)

@@ -36,7 +36,7 @@ def cause_of(finding: Finding) -> str:
     return detail
 
 
-def _broken_for_width(line: str, width: int) -> Iterator[str]:
+def fitted_to_width(line: str, width: int) -> Iterator[str]:
     """A line of a fix as shorter lines that are still Python, so that it can be pasted."""
     code, _, comment = line.partition("  # ")
     if len(line) <= width:
@@ -86,7 +86,7 @@ def finding_lines(finding: Finding, source: SourceLines, width: int) -> Iterator
         text.highlight_regex("^  fix:", "bold")
         yield text
     for line in finding.fix_code.splitlines():
-        yield from (Text("    " + each, "green") for each in _broken_for_width(line, width - 4))
+        yield from (Text("    " + each, "green") for each in fitted_to_width(line, width - 4))
 
 
 def print_finding(console: Console, finding: Finding, source: SourceLines) -> None:

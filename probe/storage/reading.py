@@ -1,5 +1,6 @@
 """Reads a recording file back into a log, trusting nothing in it."""
 
+import io
 import json
 import os
 import zipfile
@@ -23,11 +24,12 @@ def _read_arrays(archive: zipfile.ZipFile, shapes: Any) -> list[Array]:
     total = sum(width * length for width, length in shapes)
     require(total == archive.getinfo(ARRAYS).file_size, "its arrays are not as listed")
     arrays = []
-    with archive.open(ARRAYS) as member:
+    # With a buffer, thousands of small arrays are unpacked in a few large pieces.
+    with io.BufferedReader(archive.open(ARRAYS), 1 << 20) as member:  # type: ignore[type-var]
         for width, length in shapes:
             steps = np.frombuffer(member.read(width * length), f"<i{width}")
             require(len(steps) == length, "an array is cut short")
-            array = np.cumsum(steps, dtype=f"i{width}")
+            array = np.add.accumulate(steps, dtype=f"i{width}")
             array.flags.writeable = False
             arrays.append(array)
     return arrays

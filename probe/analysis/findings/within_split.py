@@ -25,8 +25,8 @@ def train_test_overlap(run: Run) -> Finding | None:
         trained = mask_of(fit.split.sides[0], run.table.rows)
         if fit.split.unsure is not None:
             trained[fit.split.unsure] = False
-        shared = trained[fit.split.test]
-        if shared.any():
+        shared = trained.take(fit.split.test)
+        if np.count_nonzero(shared):
             return Finding(
                 "train-test-overlap",
                 Level.ERROR,
@@ -191,7 +191,11 @@ def class_missing_from_fold(run: Run) -> Finding | None:
     for fits in together.values():
         trained, tested = np.zeros((2, len(names) + 1), dtype=bool)  # The last is for no label.
         for fit in fits:
-            trained[classes[fit.split.train]] = tested[classes[fit.split.test]] = True
+            trained.put(classes.take(fit.split.train), True)
+        if np.count_nonzero(trained[:-1]) == len(names):
+            continue
+        for fit in fits:
+            tested.put(classes.take(fit.split.test), True)
         missing = [repr(names[code]) for code in np.flatnonzero((tested & ~trained)[:-1])]
         if missing and not trained[-1]:
             return Finding(
