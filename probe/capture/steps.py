@@ -34,6 +34,13 @@ class Lives:
         except TypeError:
             return
 
+    def recall(self, other: "Lives") -> None:
+        """Know the estimators that were fitted in another recording."""
+        for reference, life in list(other._by_id.values()):
+            owner = reference()
+            if owner is not None:
+                self.start(owner, life)
+
     def end(self, owner: Any) -> None:
         self._by_id.pop(id(owner), None)
 

@@ -1,5 +1,7 @@
 """Records each test, and fails those whose recording has an error."""
 
+from __future__ import annotations  # pytest 8.0 has no public `FixtureDef`.
+
 import contextlib
 from collections.abc import Generator, Iterator
 
@@ -11,9 +13,11 @@ from probe.api.assertion import checked_codes, doubts_in, errors_in
 from probe.api.recording import Recording, recording_of
 from probe.capture.declared.watching import columns_named
 from probe.capture.log import Log
+from probe.capture.scope import current
 from probe.configuration import Options, project_options
 from probe.errors import ProbeError
 from probe.integrations.pytest_summary import REPORT_FIELD, Outcome
+from probe.integrations.shared_fixtures import SharedFixtures
 
 _RECORDING = pytest.StashKey[Recording]()
 _OUTCOME = pytest.StashKey[Outcome]()
@@ -59,6 +63,8 @@ class Checks:
     def __init__(self, config: pytest.Config) -> None:
         self._options = _options(config)
         self._open = contextlib.ExitStack()
+        self._log = Log()  # Of the test that is running.
+        self._shared = SharedFixtures()
 
     @pytest.hookimpl(wrapper=True)
     def pytest_runtest_protocol(self) -> Generator[None, object, object]:
@@ -68,7 +74,24 @@ class Checks:
     @pytest.hookimpl(wrapper=True)
     def pytest_runtest_setup(self, item: pytest.Item) -> Generator[None, None, None]:
         item.stash[_RECORDING] = self._open.enter_context(_recording(self._options))
-        return (yield)
+        self._log, scope = item.stash[_RECORDING].log, current()
+        assert scope is not None
+        self._shared.recall_data(item, scope)
+        yield
+        self._shared.recall_work(item, scope)
+
+    @pytest.hookimpl(wrapper=True)
+    def pytest_fixture_setup(
+        self, fixturedef: pytest.FixtureDef[object]
+    ) -> Generator[None, object, object]:
+        scope = current()
+        if fixturedef.scope == "function" or scope is None:
+            return (yield)
+        with self._shared.setting_up(fixturedef, self._log, scope):
+            return (yield)
+
+    def pytest_fixture_post_finalizer(self, fixturedef: pytest.FixtureDef[object]) -> None:
+        self._shared.forget(fixturedef)
 
     @pytest.hookimpl(wrapper=True)
     def pytest_runtest_call(self, item: pytest.Item) -> Generator[None, None, None]:

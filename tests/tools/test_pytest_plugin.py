@@ -132,6 +132,60 @@ def test_wrong_options_are_explained(run_pytest):
     assert "Traceback" not in done.stderr
 
 
+SHARING = (
+    SUITE.partition("@pytest.fixture")[0]
+    + """
+from sklearn.model_selection import train_test_split
+
+@pytest.fixture(scope="module", params=["leaky", "raw"])
+def data(request):
+    return SelectKBest(f_regression, k=2).fit_transform(X, y) if request.param == "leaky" else X
+
+@pytest.fixture(scope="module")
+def fitted_on_all():
+    return Ridge().fit(X, y), train_test_split(X, y, random_state=0)
+
+@pytest.fixture(scope="session")
+def visits():
+    import pandas as pd
+    other = np.random.default_rng(2).normal(size=(40, 3))
+    return pd.DataFrame(other).assign(patient=np.arange(40) % 8).drop(columns="patient")
+
+def test_first(data, fitted_on_all, visits):
+    pass
+
+def test_score(data):
+    cross_val_score(Ridge(), data, y)
+
+def test_unrelated():
+    cross_val_score(Ridge(), X, y)
+
+def test_model(fitted_on_all):
+    model, (_, X_test, _, y_test) = fitted_on_all
+    model.score(X_test, y_test)
+
+def test_refit(fitted_on_all):
+    model, (X_train, _, y_train, _) = fitted_on_all
+    model.fit(X_train, y_train)
+
+def test_model_after_refit(fitted_on_all):
+    test_model(fitted_on_all)
+
+def test_groups(visits):
+    cross_val_score(Ridge(), visits, y)
+"""
+)
+
+
+@pytest.mark.slow
+def test_a_shared_fixture_counts_for_every_test_that_uses_it(run_pytest):
+    failures = run_pytest("--probe-groups", "patient", suite=SHARING).failures
+    assert set(failures) == {"score[leaky]", "model", "groups"}
+    assert "error[fitted-on-test-labels]" in failures["score[leaky]"]
+    assert "error[train-test-overlap]" in failures["model"]
+    assert "error[group-on-both-sides]" in failures["groups"]
+
+
 def test_without_the_option_nothing_is_imported(run_pytest, tmp_path, monkeypatch):
     monkeypatch.setenv("PYTEST_DISABLE_PLUGIN_AUTOLOAD", "1")  # Other plugins import NumPy.
     (tmp_path / "probe.py").write_text("OWN = True")

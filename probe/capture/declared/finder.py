@@ -36,9 +36,18 @@ class _Met(NamedTuple):
     frame: "weakref.ref[Any]"
 
 
+class Declaration(NamedTuple):
+    """The values that some rows have in a declared column. They never leave this process."""
+
+    name: str
+    values: Any
+    rows: Known
+
+
 class ColumnFinder:
     def __init__(self, log: Log, tracker: Tracker) -> None:
         self._log, self._tracker = log, tracker
+        self.declarations: List[Declaration] = []
         self._waiting: List[_Met] = []
         self._layouts: Dict[int, Tuple[Any, Any]] = {}  # By the id of each living frame met.
         self._numberings: Dict[str, Any] = {"groups": GroupNumbers(), "times": TimeRanks()}
@@ -82,6 +91,13 @@ class ColumnFinder:
                 for column, values in met.columns.items():
                     self._declare(column, values, known)
 
+    def recall(self, declarations: List[Declaration]) -> None:
+        """Take over what the finder of another recording found."""
+        for name, values, rows in declarations:
+            for column in self._log.columns:
+                if column.name == name:
+                    self._declare(column, values, rows)
+
     def _make_room(self, frame: Any) -> bool:
         waiting = self._waiting
         versions = [at for at, met in enumerate(waiting) if met.frame() is frame]
@@ -110,6 +126,7 @@ class ColumnFinder:
             return
         column.problem = ""
         self._log.declared.append(table)
+        self.declarations.append(Declaration(column.name, values, known))
         covered[known.source_rows], covered[-1] = True, False
         self._covered[column, known.source.id] = covered
         if not known.pinned and self._pinned < _MOST_FRAMES:

@@ -182,6 +182,14 @@ class Tracker:
             table.origins = (*table.origins, (taken, None))
             return taken
 
+    def remembered(self) -> List[Known]:
+        return list(self._recent)
+
+    def recall(self, tables: List[Known]) -> None:
+        """Know the tables that another tracker `remembered`, as older than our own."""
+        with self.reading():
+            self._recent += [known for known in tables if known not in self._recent]
+
     def _moved(self, sketch: Sketch, base: Known) -> Optional[Match]:
         assert base.sketch is not None
         match = joining.by_content(sketch, base.sketch)
