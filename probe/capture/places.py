@@ -59,7 +59,8 @@ def cells_for_workers(function: Any) -> Dict[str, Tuple[str, str]]:
     own = [
         value
         for value in (*namespace.copy().values(), function)
-        if issubclass(type(value), (type, FunctionType)) and value.__module__ == "__main__"
+        if issubclass(type(value), (type, FunctionType))
+        and getattr(value, "__module__", None) == "__main__"
     ]
     return {
         _signature(code): (code.co_filename, name_of(code.co_filename))

@@ -13,6 +13,7 @@ from probe.cli.reporting import (
     add_report_options,
     apply_project_options,
     check_destinations,
+    collector_paused,
     status_of,
     write_files,
 )
@@ -44,6 +45,7 @@ def _load_report_code() -> None:
         importlib.import_module(name)
 
 
+@collector_paused()
 def _run_in(environment: Environment, words: list[str], args: argparse.Namespace) -> int:
     recorded = record_program(environment, words, meanwhile=_load_report_code)
     if recorded.log is None:

@@ -89,6 +89,17 @@ def finding_lines(finding: Finding, source: SourceLines, width: int) -> Iterator
         yield from (Text("    " + each, "green") for each in fitted_to_width(line, width - 4))
 
 
+def note_lines(finding: Finding, width: int) -> Iterator[Text]:
+    """A note in one paragraph, so that it does not push a fault off the screen."""
+    place, label = place_of(finding.location, finding.run.owner), f"note[{finding.code}]"
+    for line in wrapped(
+        f"{place}: {label} {cause_of(finding)}. Fix: {finding.fix}", width, "", "  "
+    ):
+        text = Text(line)
+        text.highlight_words([label], LEVEL_STYLES[Level.NOTE])
+        yield text
+
+
 def print_finding(console: Console, finding: Finding, source: SourceLines) -> None:
     console.print(Text("\n").join(finding_lines(finding, source, console.width)))
 

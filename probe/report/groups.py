@@ -8,6 +8,7 @@ from functools import cached_property
 from probe.analysis.codes import Level, Verdict
 from probe.analysis.runs import Run
 from probe.analysis.scores import Best, best_candidate
+from probe.report.model_names import model_names
 
 # Up to this many runs from one line get a line each, unless they are the same in every way.
 _FEW = 3
@@ -40,7 +41,7 @@ class Group:
 
 def _origin(run: Run) -> Hashable:
     splitter = run.splitter.family or run.splitter.text
-    return run.title, run.verdict, tuple(run.model_names), splitter, run.owner.test_name
+    return run.title, run.verdict, tuple(model_names(run)), splitter, run.owner.test_name
 
 
 def _outcome(run: Run) -> Hashable:

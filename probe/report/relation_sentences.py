@@ -98,7 +98,14 @@ def sentences_between(numbers: Mapping[Group, int], relations: Sequence[Relation
     sentences = []
     for (kind, other), members in alike.items():
         runs = _runs_called([number for number, _ in members])
-        template = _SENTENCES[kind]
-        text = _worded(members[0][1], template, runs, f"run {numbers[other]}" if other else "")
+        relation, called = members[0][1], f"run {numbers[other]}" if other else ""
+        # A loop has many splits, and a single run can share only one of them.
+        if (
+            other
+            and kind != Kind.OTHER_FOLDS
+            and len(other.runs) > len(group_of[relation.run].runs)
+        ):
+            called = f"one of the runs on line {numbers[other]} above"
+        text = _worded(relation, _SENTENCES[kind], runs, called)
         sentences.append(text[0].upper() + text[1:])
     return sentences

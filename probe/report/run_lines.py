@@ -1,16 +1,23 @@
 """Words the line that sums up a run, and the remarks under it."""
 
-import re
-from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
 from probe.analysis.codes import Verdict
-from probe.analysis.phrases import a_few, counted, params_text
+from probe.analysis.phrases import a_few, counted
 from probe.analysis.runs import Run
 from probe.analysis.scores import Best, candidate_scores, lower_is_better
-from probe.capture.log import Activity, Params, Scalar
+from probe.capture.log import Activity
 from probe.report.groups import Group
+from probe.report.model_names import (
+    Varying,
+    model_name,
+    model_names,
+    only_model,
+    settings_of,
+    settings_text,
+    varying_settings,
+)
 
 # With one model there is nothing to compare, so nothing is said.
 VERDICT_WORDS = {
@@ -22,8 +29,6 @@ VERDICT_WORDS = {
     Verdict.SINGLE: "",
 }
 _MOST_CANDIDATES_LISTED = 4
-
-Varying = dict[str, set[str]]  # For each class of model, the settings in which its runs differ.
 
 
 class RunLine(NamedTuple):
@@ -45,56 +50,35 @@ def number(score: float) -> str:
     return f"{score:,.0f}" if 1e4 <= abs(score) < 1e12 else f"{score:.4g}"
 
 
-def _only_model(run: Run) -> Activity | None:
-    """What describes the run's model, if it has just one."""
-    return run.attempts[0].model if run.candidates == 1 and run.attempts else None
+def _varying_in(group: Group) -> Varying:
+    return varying_settings(map(only_model, group.runs))
 
 
-def _kind(model: Activity) -> str:
-    return model.model_kind or model.model_name
-
-
-def varying_settings(runs: Iterable[Run]) -> Varying:
-    values: dict[tuple[str, str], set[Scalar]] = defaultdict(set)
-    for model in filter(None, map(_only_model, runs)):
-        for name, value in (model.model or {}).items():
-            values[_kind(model), name].add(value)
-    varying: Varying = defaultdict(set)
-    for (kind, name), seen in values.items():
-        if len(seen) > 1:
-            varying[kind].add(name)
-    return varying
-
-
-def _settings(run: Run, varying: Varying) -> Params:
-    model = _only_model(run)
-    if model is None:
-        return {}
-    return {k: v for k, v in (model.model or {}).items() if k in varying.get(_kind(model), ())}
-
-
-def _model_name(model: Activity) -> str:
-    """A pipeline or a search is known by the model in it."""
-    kind = _kind(model)
-    return kind if kind == model.model_name else f"{model.model_name}({kind})"
+def _caller(run: Run) -> str:
+    """The search or function that made the run. Plain ways of scoring a model go without saying."""
+    if run.is_search or not run.attempts:
+        return run.name
+    if run.kind in ("holdout", "by hand", "training rows"):
+        return str(getattr(run.attempts[0].activity, "function", ""))
+    return "" if run.name in ("cross_val_score", "cross_validate") else run.name
 
 
 def _model(group: Group, varying: Varying) -> str:
     run = group.example
-    names = list(filter(None, dict.fromkeys(_model_name(each.model) for each in run.attempts)))
-    text = counted(len(names), "kind") + " of model" if len(names) > 1 else "".join(names)
-    own = varying_settings(group.runs) if len(group.runs) > 1 else {}
-    shared = {k: v for k, v in _settings(run, varying).items() if k not in _settings(run, own)}
-    if shared:
-        text += f" with {params_text(shared)}"
-    if run.is_search:
-        text = f"{run.name}({text})" if text and text != run.name else run.name
-    elif run.kind == "holdout" and not run.is_scored:
-        text = "no model scored on it"
-    elif run.kind not in ("holdout", "by hand", "training rows") or len(run.attempts) == 0:
-        plain_score = run.name in ("cross_val_score", "cross_validate") and text
-        text = text if plain_score else f"{run.name}({text})" if text else run.name
-    return f"inner {text}" if run.parent else text
+    names, caller = model_names(run), _caller(run)
+    text = f"{len(names):,} kinds of model" if len(names) > 1 else "".join(names)
+    if shared := settings_text(settings_of(only_model(run), varying - _varying_in(group))):
+        text += f" with {shared}"
+    if run.kind == "holdout" and not run.is_scored:
+        text = "a split with no model scored on it"
+    elif caller and text and caller != text:
+        text = f"{caller}({text})"
+    return ("inner " if run.parent else "") + (text or run.name)
+
+
+def _short(splitter: str) -> str:
+    splitter = splitter.replace("(n_splits=", "(").replace("shuffle=True", "shuffled")
+    return splitter.replace("random_state=", "seed=")
 
 
 def _splitter(group: Group) -> str:
@@ -105,19 +89,21 @@ def _splitter(group: Group) -> str:
         return ""
     splitter = run.splitter
     if len(run.distinct_fits) == 1 and not splitter.family:
-        train, test = map(len, run.distinct_fits[0].split.sides)
-        return f"{train:,} train, {test:,} test"
+        sides = [each.fits[0].split.sides for each in group.runs if each.fits]
+        train, test = (
+            _range([len(each[side]) for each in sides], "{:,}".format) for side in (0, 1)
+        )
+        return f"{train} train, {test} test"
     texts = {each.splitter.text for each in group.runs}
     if len({attempt.splitter.text for attempt in run.attempts} | texts) > 1:
         text = splitter.family or splitter.text
     else:
         text = splitter.text
-    text = text.replace("(n_splits=", "(").replace("shuffle=True", "shuffled")
-    return re.sub(r"\brandom_state=", "seed=", text)
+    return _short(text)
 
 
-def _range(scores: Sequence[float]) -> str:
-    lowest, highest = number(min(scores)), number(max(scores))
+def _range(values: Sequence[float], written: Callable[[float], str] = number) -> str:
+    lowest, highest = written(min(values)), written(max(values))
     return lowest if lowest == highest else f"{lowest} to {highest}"
 
 
@@ -144,24 +130,28 @@ def _score(group: Group) -> str:
 
 
 def _candidate_name(run: Run, best: Best) -> str:
-    params = dict(run.params[best.candidate])
-    model = params.pop("model") if len(run.model_names) > 1 and "model" in params else ""
-    settings = params_text(params)
-    if model:
-        return f"{model}({settings})" if settings else str(model)
-    if not settings and not run.is_search:
-        # Such as one model on other columns, which only its line tells apart.
-        attempts = (each.attempts[0] for each in run.by_candidate if each.number == best.candidate)
-        own = next(attempts).activity.location
-        if own and len({attempt.activity.location for attempt in run.attempts}) > 1:
-            return f"the one at {own}"
-    return settings or f"candidate {best.candidate}"
+    firsts = {each.number: each.attempts[0] for each in run.by_candidate}
+    own, settings = firsts[best.candidate], dict(run.params[best.candidate])
+    if not own.point:  # No search set them, so they are worked out as for separate runs.
+        varying = varying_settings(attempt.model for attempt in firsts.values())
+        columns = {"columns": settings["columns"]} if "columns" in settings else {}
+        settings = settings_of(own.model, varying) | columns
+    text = settings_text(settings)
+    if len(model_names(run)) > 1:
+        return model_name(own.model) + (f" with {text}" if text else "")
+    # Such as one model on other columns, which only its line tells apart.
+    if not text and len({attempt.activity.location for attempt in firsts.values()}) > 1:
+        return f"the one at {own.activity.location}"
+    return text or f"candidate {best.candidate}"
 
 
 def _candidates(run: Run) -> str:
     scores, count = candidate_scores(run), counted(run.candidates, "candidate")
+    if run.verdict == Verdict.PER_ROUND:
+        count += f", counted over {len({fit.round for fit in run.fits})} rounds"
     if len(run.params) < 2 or not scores:
-        names = list(dict.fromkeys(name for params in run.params for name in params))
+        first = run.params[0] if run.params else {}
+        names = {k: None for each in run.params for k, v in each.items() if v != first.get(k)}
         return f"{count}, which differ in {a_few(names)}" if names else count
     if len(scores) == run.candidates <= _MOST_CANDIDATES_LISTED:
         listed = (f"{number(each.mean)} for {_candidate_name(run, each)}" for each in scores)
@@ -180,10 +170,10 @@ def _best_of_loop(group: Group) -> str:
     if len({best.mean for best in bests.values()}) < 2 or not _is_ranked(example):
         return ""
     run = (min if lower_is_better(example) else max)(bests, key=lambda each: bests[each].mean)
-    settings = _settings(run, varying_settings(group.runs)) | run.params[bests[run].candidate]
-    marks = [params_text(settings)] if settings else []
+    settings = settings_of(only_model(run), _varying_in(group)) | run.params[bests[run].candidate]
+    marks = list(filter(None, [settings_text(settings)]))
     if len({each.splitter.text for each in group.runs}) > 1:
-        marks.append(run.splitter.text)
+        marks.append(_short(run.splitter.text))
     which = f"number {group.runs.index(run) + 1:,}" + (f" ({'; '.join(marks)})" if marks else "")
     return f"; the best is {which} with {number(bests[run].mean)}"
 
@@ -206,11 +196,14 @@ def _remarks(group: Group, folds_of_loop: str) -> Iterator[str]:
         each = f", each of {counted(run.candidates, 'candidate')}" if run.candidates > 1 else ""
         yield f"{count:,} runs inside the one above{each}"
     elif count > 1:
-        yield f"{count:,} runs{folds_of_loop}{_best_of_loop(group)}"
+        sizes = [each.table.rows for each in group.runs]
+        rows = f" on {_range(sizes, '{:,}'.format)} rows" if len(set(sizes)) > 1 else ""
+        yield f"{count:,} runs{rows}{folds_of_loop}{_best_of_loop(group)}"
     elif run.candidates > 1:
         yield _candidates(run)
-    causes = list(dict.fromkeys(each.judgement.cause for each in group.runs))
-    yield from [cause for cause in causes if cause][:2]
+    if not (run.verdict == Verdict.DIFFERENT and group.is_faulty):  # Then its finding says why.
+        causes = dict.fromkeys(each.judgement.cause for each in group.runs)
+        yield from list(filter(None, causes))[:2]
     yield sampler_remark(group.runs)
 
 

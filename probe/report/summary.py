@@ -10,8 +10,9 @@ from probe.analysis.findings import Finding
 from probe.analysis.phrases import counted, listed
 from probe.analysis.runs import Run
 from probe.report.groups import Group, group_runs, most_urgent
+from probe.report.model_names import only_model, varying_settings
 from probe.report.relation_sentences import folds_of_loop, sentences_between
-from probe.report.run_lines import RunLine, run_line, varying_settings
+from probe.report.run_lines import RunLine, run_line
 
 PREVIEW_NOTICE = (
     "Preview: no model was trained. Folds without an integer seed are one possible draw, "
@@ -62,7 +63,7 @@ class Summary:
 
     @cached_property
     def lines(self) -> list[RunLine]:
-        varying = varying_settings(run for group in self.groups for run in group.runs)
+        varying = varying_settings(only_model(run) for group in self.groups for run in group.runs)
         of_run = defaultdict(list)
         for relation in self.evidence.relations:
             of_run[relation.run].append(relation)

@@ -1,18 +1,17 @@
 """Draws the report of a recording in a terminal."""
 
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
 
 from rich.console import Console
 from rich.text import Text
 
-from probe.analysis.codes import Verdict
+from probe.analysis.codes import Level, Verdict
 from probe.analysis.evidence import Evidence
-from probe.analysis.findings import Finding
 from probe.analysis.phrases import a_few
 from probe.output.console import plain
 from probe.report import summary as wording
-from probe.report.diagnostics import LEVEL_STYLES, finding_lines, wrapped
+from probe.report.diagnostics import LEVEL_STYLES, finding_lines, note_lines, wrapped
 from probe.report.run_lines import RunLine
 from probe.report.source_lines import SourceLines
 from probe.report.summary import Summary
@@ -78,14 +77,16 @@ def _run_table(summary: Summary, width: int) -> Iterator[Text]:
 
 def _findings(summary: Summary, width: int, *, full: bool) -> Iterator[list[Text]]:
     source = SourceLines(summary.evidence.log)
-    totals = Counter((finding.level, finding.code) for finding in summary.findings)
-    alike: dict[object, list[Finding]] = {key: [] for key in totals}
+    alike = defaultdict(list)
     for finding in summary.findings:
         alike[finding.level, finding.code].append(finding)
     for findings in alike.values():
         count = len(findings) if full or len(findings) <= _MOST_OF_ONE_CODE else 1
         for finding in findings[:count]:
-            yield list(finding_lines(finding, source, width))
+            is_brief = finding.level == Level.NOTE and not full
+            yield list(
+                note_lines(finding, width) if is_brief else finding_lines(finding, source, width)
+            )
         if others := findings[count:]:
             places = a_few([finding.location or finding.run.name for finding in others])
             label = f"{others[0].level}[{others[0].code}]"

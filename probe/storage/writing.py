@@ -16,11 +16,18 @@ SIZE_LIMITS = {MANIFEST: 256 << 20, ARRAYS: 4 << 30}
 
 def _varying_settings(log: Log) -> Set[Tuple[str, str]]:
     """The settings that tell two models of one class apart. No other is written."""
-    values = collections.defaultdict(set)
-    for activity in log.activities():
+    values = collections.defaultdict(list)
+    models = [activity for activity in log.activities() if activity.model]
+    totals = collections.Counter(activity.model_name for activity in models)
+    for activity in models:
         for name, value in (activity.model or {}).items():
-            values[activity.model_name, name].add(value)
-    return {setting for setting, seen in values.items() if len(seen) > 1}
+            values[activity.model_name, name].append(value)
+    # A step that only some pipelines have tells them apart too.
+    return {
+        (model, name)
+        for (model, name), seen in values.items()
+        if len(set(seen)) > 1 or (len(seen) < totals[model] and "__" not in name)
+    }
 
 
 class _Encoder:

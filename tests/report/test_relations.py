@@ -54,6 +54,15 @@ def test_equal_indices_are_the_same_folds_only_of_the_same_rows(recorded):
     assert related(recorded(work)) == [("data-in-another-order", 1, 0), ("same-folds", 3, 0)]
 
 
+def test_a_run_that_repeats_one_turn_of_a_loop(recorded, shown):
+    def work():
+        for seed in range(4):
+            cross_val_score(Ridge(), X, y, cv=KFold(2, shuffle=True, random_state=seed))
+        cross_val_score(Ridge(), X, y, cv=FOLDS)
+
+    assert "Run 2 got the same folds as one of the runs on line 1 above." in shown(recorded(work))
+
+
 def test_a_run_on_a_part_of_a_split(recorded, shown):
     def work():
         A, B, a, b = train_test_split(X, y, test_size=12, random_state=0)

@@ -13,6 +13,7 @@ from sklearn.feature_selection import SelectKBest
 from sklearn.model_selection import GridSearchCV, KFold, cross_val_score, train_test_split
 from sklearn.naive_bayes import GaussianNB
 from sklearn.neighbors import KNeighborsClassifier
+from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
 import probe
@@ -110,6 +111,26 @@ def test_compared_models_show_only_the_settings_that_differ(recorded, shown):
         "n_neighbors=3",
         "n_neighbors=9",
     ]
+
+
+def test_a_step_that_one_pipeline_lacks_is_shown_also_once_saved(recorded, shown, tmp_path):
+    def work():
+        cross_val_score(make_pipeline(StandardScaler(), KNeighborsClassifier(3)), X, y, cv=2)
+        cross_val_score(make_pipeline(KNeighborsClassifier(5)), X, y, cv=2)
+
+    recording = recorded(work)
+    recording.save(tmp_path / "saved")
+    report = shown(recording)
+    assert "Pipeline(KNeighborsClassifier) with StandardScaler, n_neighbors=3 Strat" in report
+    assert shown(probe.load(tmp_path / "saved")) == report
+
+
+def test_a_note_has_its_code_only_in_the_full_report(recorded, shown):
+    recording = recorded(lambda: cross_val_score(GaussianNB(), X, y, cv=KFold(2, shuffle=True)))
+    (note,) = recording.findings
+    assert f"note[not-repeatable] {note.detail}" in shown(recording)
+    assert note.fix_code not in shown(recording)
+    assert note.fix_code in shown(recording, full=True)
 
 
 def test_every_run_behind_a_leak_is_marked_and_no_other(recorded, shown):
