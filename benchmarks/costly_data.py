@@ -11,7 +11,14 @@ from pathlib import Path
 
 import numpy as np
 from sklearn.dummy import DummyRegressor
-from sklearn.model_selection import GridSearchCV, KFold, LeaveOneOut, ShuffleSplit, cross_val_score, train_test_split
+from sklearn.model_selection import (
+    GridSearchCV,
+    KFold,
+    LeaveOneOut,
+    ShuffleSplit,
+    cross_val_score,
+    train_test_split,
+)
 
 random = np.random.default_rng(0)
 
@@ -54,7 +61,9 @@ def lazy_images(scale):
 
 
 def image_arrays(scale):
-    train_test_split([random.integers(256, size=(128, 128, 3), dtype=np.uint8) for _ in range(int(1000 * scale))])
+    train_test_split(
+        [random.integers(256, size=(128, 128, 3), dtype=np.uint8) for _ in range(int(1000 * scale))]
+    )
 
 
 def leave_one_out(scale):
@@ -63,14 +72,19 @@ def leave_one_out(scale):
 
 
 def many_splits(scale):
-    validate(random.random((100_000, 2)), 100_000, cv=ShuffleSplit(int(500 * scale), random_state=0))
+    validate(
+        random.random((100_000, 2)), 100_000, cv=ShuffleSplit(int(500 * scale), random_state=0)
+    )
 
 
 def wide_sparse(scale):
     from scipy import sparse
 
     rows = int(20_000 * scale)
-    cells = random.random(50 * rows), (np.arange(rows).repeat(50), random.integers(2**24, size=50 * rows))
+    cells = (
+        random.random(50 * rows),
+        (np.arange(rows).repeat(50), random.integers(2**24, size=50 * rows)),
+    )
     validate(sparse.csr_matrix(cells, shape=(rows, 2**24)), rows)
 
 

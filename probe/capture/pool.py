@@ -67,17 +67,16 @@ class Pool:
         """
         if len(array) <= _SHORT:
             return self._share_short(array, stretches=False)
+        key = len(array), array[:: len(array) // 256].astype(np.int32).tobytes()
+        for content, known in self._long.get(key, ()):
+            if _holds(content, array):
+                return known
         ends = _stretches(array)
         if ends is not None:
             return self._share_short(ends, stretches=True)
-        sample = array[:: len(array) // 256].astype(np.int32).tobytes()
-        alike = self._long.setdefault((len(array), sample), [])
-        for content, known in alike:
-            if _holds(content, array):
-                return known
         content = array.astype(np.int32, copy=False).tobytes()
         rows = Rows(np.frombuffer(content, np.int32))
-        alike.append((content, rows))
+        self._long.setdefault(key, []).append((content, rows))
         return rows
 
     def _share_short(self, array: Array, stretches: bool) -> Rows:

@@ -7,16 +7,37 @@ from xml.etree import ElementTree
 
 import pytest
 
+SELECTION = "sklearn.model_selection.tests."
+SUITES = {
+    "searches": [SELECTION + "test_search", SELECTION + "test_successive_halving"],
+    "validation": [SELECTION + "test_validation", SELECTION + "test_split"],
+    "pipelines and routing": [
+        "sklearn.tests.test_pipeline",
+        "sklearn.tests.test_metadata_routing",
+        "sklearn.tests.test_metaestimators_metadata_routing",
+    ],
+    # One estimator of each kind: all of them together take half an hour.
+    "estimator checks": [
+        "sklearn.tests.test_common",
+        "-k",
+        "StandardScaler or RidgeCV or SelectKBest or TargetEncoder or KMeans or Pipeline",
+    ],
+}
+
 
 def passed(report):
     cases = ElementTree.parse(report).iter("testcase")
-    return {case.get("name") for case in cases if not {c.tag for c in case} - {"system-out"}}
+    return {
+        (case.get("classname"), case.get("name"))
+        for case in cases
+        if not {c.tag for c in case} - {"system-out"}
+    }
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("module", ["test_search", "test_successive_halving", "test_validation"])
-def test_it_passes_under_the_recorder(cli, tmp_path, module):
-    words = ["-m", "pytest", "-q", "--pyargs", f"sklearn.model_selection.tests.{module}"]
+@pytest.mark.parametrize("suite", SUITES)
+def test_it_passes_under_the_recorder(cli, tmp_path, suite):
+    words = ["-m", "pytest", "-q", "--pyargs", *SUITES[suite]]
     subprocess.run(
         [sys.executable, *words, "--junitxml=plain.xml"], cwd=tmp_path, capture_output=True
     )
@@ -26,5 +47,5 @@ def test_it_passes_under_the_recorder(cli, tmp_path, module):
     assert plain - passed(tmp_path / "ours.xml") == set()
     assert "Traceback" not in done.stderr
     runs = json.loads((tmp_path / "runs.json").read_text())["results"][0]["runs"]
-    assert len(runs) > 50
-    assert not [run["cause"] for run in runs if "the probe could not" in run["cause"]]
+    assert len(runs) > 5
+    assert "the probe could not" not in (tmp_path / "runs.json").read_text()

@@ -38,11 +38,12 @@ def _pairs_by_values(new: Sketch, old: Sketch) -> Pairs:
     """Pair columns one by one, as long as some sample rows can still be found in the old table."""
     sample = new.keys[:, spread_rows(new.rows, _ANCHOR_ROWS)]
     ordered_columns = np.sort(old.keys, axis=1)
+    their_sample = ordered_columns[:, spread_rows(old.rows, 512)]
     options: List[Tuple[float, int, int, int]] = []
     for i in chance.by_variety(sample, COLUMNS_TRIED).tolist():
         values = np.unique(sample[i])
-        hits = are_among(old.keys[:, spread_rows(old.rows, 2048)], values).sum(axis=1)
-        for j in np.argsort(-hits, kind="mergesort")[: len(hits) if len(hits) <= 8 else 3].tolist():
+        hits = are_among(their_sample, values).sum(axis=1)
+        for j in np.argsort(-hits, kind="mergesort")[: 8 if len(hits) <= 8 else 3].tolist():
             shared = int(are_among(values, ordered_columns[j]).sum())
             if shared > 1 or (shared and new.rows == 1):
                 options.append((-shared * shared / len(values), -int(hits[j]), i, j))
@@ -156,11 +157,27 @@ def _has_all_values(theirs: Array, ours: Array) -> bool:
     return bool(are_among(ours[:64], ordered).all() and are_among(np.sort(ours), ordered).all())
 
 
+class Probe:
+    """A few cells of a new table, to rule out quickly the tables that it has nothing to do with."""
+
+    def __init__(self, new: Sketch) -> None:
+        cells = new.keys[chance.by_variety(new.keys, 6)][:, spread_rows(new.rows, 192)]
+        self._shape, self._order = cells.shape, np.argsort(cells, axis=None)
+        self._ordered = cells.ravel()[self._order]
+
+    def may_share_rows(self, old: Sketch) -> bool:
+        """Chance hits are scattered. Shared rows hit along a row, or down a column."""
+        found = are_among(self._ordered, old.ordered)
+        if not found.any():
+            return False
+        hits: Array = np.empty(len(found), dtype=bool)
+        hits[self._order] = found
+        hits = hits.reshape(self._shape)
+        return bool(hits.sum(axis=0).max() >= min(3, len(hits)) or hits.mean(axis=1).max() >= 0.5)
+
+
 def by_content(new: Sketch, old: Sketch) -> Optional[Match]:
     """Find some or all of the new table's rows in the old one, in any order."""
-    probe = new.keys[chance.by_variety(new.keys, COLUMNS_TRIED)][:, spread_rows(new.rows, 1024)]
-    if not are_among(probe, old.ordered).any():
-        return None
     best, tried = None, []
     for pairing in (_pairs_by_layout, _pairs_by_values):
         pairs = pairing(new, old)

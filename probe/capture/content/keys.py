@@ -5,6 +5,7 @@ The key of a number is the number itself as a `float32`. So it survives a cast, 
 
 import datetime
 import decimal
+import functools
 import zlib
 from typing import Any, List
 
@@ -142,6 +143,7 @@ def are_among(keys: Array, ordered: Array) -> Array:
     return found
 
 
+@functools.lru_cache(maxsize=256)
 def spread_rows(rows: int, most: int) -> Array:
-    """Up to `most` row numbers, evenly spread."""
+    """Up to `most` row numbers, evenly spread. The result is shared, and must not be changed."""
     return np.arange(rows) if rows <= most else np.arange(most) * (rows - 1) // (most - 1)

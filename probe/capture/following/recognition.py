@@ -1,7 +1,6 @@
 """Chooses, among the remembered tables, the ones that best explain a new one."""
 
-import collections
-from typing import Callable, Deque, Iterable, Iterator, List, Optional, Sequence, Tuple
+from typing import Callable, Dict, Iterable, Iterator, List, Optional, Sequence, Tuple
 
 import numpy as np
 
@@ -12,6 +11,8 @@ from ..log import Array, Rows
 from .known import Known
 
 Explanation = Tuple[Known, Match]
+# Unrelated tables of few values all look promising, and trying each would take long.
+_MOST_FAILED_JOINS = 4
 _HINTS_TRIED = 12  # Covers the usual five or ten folds. Beyond that, content finds the rows.
 
 
@@ -19,16 +20,17 @@ class Hints:
     """The row numbers that splitters yielded lately. Each is only a guess, until content agrees."""
 
     def __init__(self) -> None:
-        self._recent: Deque[Tuple[int, Rows]] = collections.deque(maxlen=64)
+        # By the length of the table and of the selection, newest first.
+        self._recent: Dict[Tuple[int, int], List[Rows]] = {}
         # The masks and index arrays in the program's variables, while a table is being recognised.
         self.from_program: Callable[[], List[Array]] = list
 
     def add(self, table_rows: int, rows: Rows) -> None:
-        self._recent.appendleft((table_rows, rows))
+        earlier = [each for each in self.fitting(table_rows, len(rows)) if each is not rows]
+        self._recent[table_rows, len(rows)] = [rows, *earlier[: _HINTS_TRIED - 1]]
 
     def fitting(self, table_rows: int, length: int) -> List[Rows]:
-        sized = (rows for n, rows in list(self._recent) if (n, len(rows)) == (table_rows, length))
-        return list(dict.fromkeys(sized))[:_HINTS_TRIED]
+        return self._recent.get((table_rows, length), [])
 
 
 def _further_guesses(new: Sketch, old: Sketch, hints: Hints) -> Iterator[Tuple[Array, bool]]:
@@ -95,9 +97,13 @@ def _explanations(new: Sketch, tables: Sequence[Known], hints: Hints) -> Iterato
                 explained.add(old)
                 yield old, match
                 break
+    probe, failures = joining.Probe(new), 0
     for old, sketch in by_size:
-        if old not in explained and not (explained and sketch.rows < new.rows):
+        if old in explained or (explained and sketch.rows < new.rows):
+            continue
+        if failures < _MOST_FAILED_JOINS and probe.may_share_rows(sketch):
             match = joining.by_content(new, sketch)
+            failures += match is None
             if match:
                 yield old, match
 
