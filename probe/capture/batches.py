@@ -16,6 +16,7 @@ from .following.tracker import Tracker
 from .layouts import FitFunction, Layout, Outcome
 from .learning import estimator_type, has_base
 from .log import Call, FitEntry, Rows, Table, new_id
+from .measuring.keeping import keeper_of
 from .pool import row_numbers
 from .predictions import Prediction, Predictions, keys_of
 from .scope import Context, Scope
@@ -103,6 +104,9 @@ class Batch:
             call.candidate_keys.append(
                 settings.model_key(call.model_name, call.model or {}, described)
             )
+        keeper = keeper_of(self.scope)
+        if keeper:
+            keeper.note_batch_fit(call, position, self.known, arguments)
         return position, rows
 
     def _place(self, position: int, arguments: Dict[str, Any]) -> Tuple[int, int, int]:

@@ -17,6 +17,7 @@ from .following.labels import Labels
 from .following.tracker import Tracker
 from .learning import has_base, kind_of_classes, stopped_early, what_it_learned
 from .log import Params, Step, Table
+from .measuring.keeping import keeper_of
 from .scope import Scope
 from .scoring import note_prediction
 from .steps import Fold, Lives, OpenStep, follow, is_internal, opened, role_of
@@ -32,7 +33,9 @@ def given_data(call: HookedCall) -> Any:
     return call.argument(1, "X", "raw_documents", "x", "data")
 
 
-def note_output(scope: Scope, owner: Any, known: Optional[Known], output: Any) -> None:
+def note_output(
+    scope: Scope, owner: Any, known: Optional[Known], output: Any, method: str = "transform"
+) -> None:
     """Follow the rows of `known` into what the transformer `owner` made of them."""
     if known is None:
         return
@@ -45,9 +48,12 @@ def note_output(scope: Scope, owner: Any, known: Optional[Known], output: Any) -
     trusted = frames.is_plain_library(cls.__module__) and not any(
         has_base(cls, name) for name in ("FunctionTransformer", "_BaseComposition")
     )
-    scope.shared[Tracker].rewritten(
+    made = scope.shared[Tracker].rewritten(
         output[0] if type(output) is tuple else output, known, life, trusted
     )
+    keeper = keeper_of(scope)
+    if keeper:
+        keeper.note_output(life, method, known, made, output)
 
 
 def _chosen_rows(sampler: Any) -> Any:
@@ -174,6 +180,9 @@ def _begin_full(call: HookedCall, method: str, role: str) -> Callable[[], None]:
     earlier = lives.of(owner) if method == "partial_fit" else None
     attributes = settings.other_attributes(owner)
     scope.add(entry)
+    keeper = keeper_of(scope)
+    if keeper:
+        keeper.note_fit(call, method, entry, known)
 
     def end() -> None:
         _conclude(step, entry, call.error is not None)
@@ -196,12 +205,14 @@ def _begin_full(call: HookedCall, method: str, role: str) -> Callable[[], None]:
             entry.classifies = bool(classes)
             entry.table = tracker.table(known, data, step.labels._replace(classes=classes))
         if method == "fit_transform":
-            note_output(scope, owner, known, call.result)
+            note_output(scope, owner, known, call.result, method)
         elif method == "fit_predict":
             note_prediction(call, known)
         elif method == "fit_resample":
             entry.learns, entry.is_examined = "resamples", True
-            tracker.resampled(call.result[0], known, entry, _chosen_rows(owner))
+            made = tracker.resampled(call.result[0], known, entry, _chosen_rows(owner))
+            if keeper:
+                keeper.note_output(entry, method, known, made, call.result)
 
     return end
 

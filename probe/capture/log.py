@@ -235,6 +235,16 @@ class Column(Entry):
     similar: str = ""  # The name of another column, which the user may have meant.
 
 
+class Replay(Entry):
+    """A score that `--measure` worked out again, with its leaking steps fitted on training rows."""
+
+    activity: str = ""  # The first of the calls or scorings that the score comes from.
+    steps: Tuple[str, ...] = ()
+    reported: Optional[float] = None
+    without_leak: Optional[float] = None
+    problem: str = ""  # Why there are no scores.
+
+
 class Log(Entry):
     environment: Dict[str, str]
     preview: bool = False
@@ -242,6 +252,8 @@ class Log(Entry):
     declared: List[Table]
     columns: Tuple[Column, ...] = ()
     holdout: Optional[Table] = None
+    measures: bool = False  # `--measure` was given.
+    replays: Tuple[Replay, ...] = ()
     steps: List[Step]
     calls: List[Call]
     scorings: List[Scoring]

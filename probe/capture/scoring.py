@@ -16,6 +16,7 @@ from .following.known import Known, table_of
 from .following.labels import Labels
 from .following.tracker import Tracker
 from .log import Scoring, Step, Table
+from .measuring.keeping import keeper_of
 from .predictions import Prediction, Predictions, keys_of
 from .scope import Scope
 from .steps import Fold, Lives, OpenStep, follow, is_internal, opened
@@ -62,6 +63,9 @@ def note_prediction(call: HookedCall, known: Optional[Known], copy: Any = None) 
     prediction.address = id(call.result)
     if life is not None and life.predicted is None:
         life.predicted = known.table if known else Table(rows=rows)
+    keeper = keeper_of(scope)
+    if keeper:
+        keeper.note_prediction(call, known, prediction)
     if copy is not None and type(call.result) is np.ndarray:
         prediction.data, prediction.output = copy, call.result.copy()
         scope.shared[Predictions].add_tiny(prediction)
@@ -94,28 +98,28 @@ def number_in(result: Any) -> Optional[float]:
 
 def _add_scoring(
     scope: Scope, frame: FrameType, life: Optional[Step], table: Optional[Table], **fields: Any
-) -> None:
+) -> Optional[Scoring]:
     if life is None or table is None or life.table is None:
         what = "rows" if life else "fit"
         scope.note_gap(
             "model", f"a score of a {fields['name']} whose {what} the probe did not see", frame
         )
-        return
+        return None
     score = fields.pop("score")
     is_nan = score is not None and not math.isfinite(score)
     scope.add(life)
-    scope.add(
-        Scoring(
-            fitted=life.id,
-            table=table,
-            score=None if is_nan else score,
-            failure="nan" if is_nan else None,
-            function=frames.library_function(frame) or scope.context.function,
-            problem=None,
-            **fields,
-            **scope.whereabouts(frame),
-        )
+    scoring = Scoring(
+        fitted=life.id,
+        table=table,
+        score=None if is_nan else score,
+        failure="nan" if is_nan else None,
+        function=frames.library_function(frame) or scope.context.function,
+        problem=None,
+        **fields,
+        **scope.whereabouts(frame),
     )
+    scope.add(scoring)
+    return scoring
 
 
 def _labels_for(life: Optional[Step], y: Any) -> Labels:
@@ -141,7 +145,10 @@ def begin_score(call: HookedCall, model: Any, data: Any, y: Any) -> Optional[Cal
             life = scope.shared[Lives].of(model)
             table = _test_table(scope, known, _labels_for(life, y))
             score = number_in(call.result)
-            _add_scoring(scope, call.frame, life, table, name=type(model).__name__, score=score)
+            name, keeper = type(model).__name__, keeper_of(scope)
+            scoring = _add_scoring(scope, call.frame, life, table, name=name, score=score)
+            if keeper:
+                keeper.note_score(call, model, known, y, scoring)
 
     return end
 
@@ -210,7 +217,10 @@ def begin_metric(
         fields: Dict[str, Any] = {"score": score, "metric": name, "pooled": pooled}
         for life, parts in by_life.items():
             table = _rows_predicted(parts, call, _labels_for(life, None if pooled else y))
-            _add_scoring(scope, call.frame, life, table, name=parts[0].name, **fields)
+            scoring = _add_scoring(scope, call.frame, life, table, name=parts[0].name, **fields)
+            keeper = keeper_of(scope)
+            if keeper and len(parts) == 1:
+                keeper.note_metric(call, parts[0], y, scoring)
 
     return end
 

@@ -17,6 +17,7 @@ from .following.tracker import Tracker
 from .frames import is_ours, is_plain_library, module_of
 from .learning import has_base
 from .log import Rows, Step, Table
+from .measuring.keeping import keeper_of
 from .scope import Context, Scope
 from .settings import model_fields, parameter_names
 
@@ -221,4 +222,7 @@ def follow(scope: Scope, data: Any, frame: Optional[FrameType]) -> Optional[Know
     if isinstance(scope.context, OpenStep):
         scope.context.rows(tracker)
     look_for_columns(scope, data, frame)
-    return tracker.follow(data, frame)
+    known, keeper = tracker.follow(data, frame), keeper_of(scope)
+    if keeper:
+        keeper.note_data(known, data)
+    return known

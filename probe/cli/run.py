@@ -1,8 +1,11 @@
 """Run a script, a module or a notebook unchanged, then report which rows its models saw."""
 
 import argparse
+import contextlib
 import importlib
+import os
 import sys
+from collections.abc import Iterator
 from pathlib import Path
 
 from probe.cli.column_options import add_column_options, columns_declared, require_columns
@@ -22,11 +25,15 @@ from probe.environments.interpreter import Environment
 from probe.environments.programs import check_program
 from probe.environments.recorded import record_program
 from probe.output.text import say
+from probe.remote.handover import MEASURE_VARIABLE
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
     parser.usage = "probe run [OPTIONS] SCRIPT|NOTEBOOK|-m MODULE [ARGS...]"
     parser.add_argument("--save", metavar="FILE", help="keep the recording")
+    parser.add_argument(
+        "--measure", action="store_true", help="afterwards, score again without each leak"
+    )
     parser.set_defaults(parser=parser)
     add_column_options(parser)
     add_report_options(parser)
@@ -83,13 +90,22 @@ def _run_where_chosen(words: list[str], args: argparse.Namespace) -> int:
     return _run_in(environment, words, args)
 
 
+@contextlib.contextmanager
+def _measuring(wanted: bool) -> Iterator[None]:
+    os.environ[MEASURE_VARIABLE] = "1" if wanted else ""
+    try:
+        yield
+    finally:
+        os.environ.pop(MEASURE_VARIABLE, None)
+
+
 def run(args: argparse.Namespace) -> int:
     words = program_words(args)
     check_program(words)
     check_destinations([args.save, args.json, args.html, args.plot], words[0])
     project = apply_project_options(args, Path(words[0]))
     hint = misplaced_options(args.parser, words)
-    with columns_declared(args, project):
+    with columns_declared(args, project), _measuring(args.measure):
         status = _run_where_chosen(words, args)
     if hint:
         say(f"probe: {hint}")

@@ -21,6 +21,7 @@ from ..storage.files import written_whole
 
 # Holds the names for `--groups` and `--time`, as a JSON list. The program never sees it.
 COLUMNS_VARIABLE = "SPLIT_PROBE_COLUMNS"
+MEASURE_VARIABLE = "SPLIT_PROBE_MEASURE"
 
 Writer = Callable[[Optional[str]], None]
 """Writes the result. It is given the name of the signal that ends the program, if one does."""

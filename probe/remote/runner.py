@@ -8,8 +8,9 @@ from typing import List, Optional
 
 from ..capture.declared.watching import columns_named
 from ..capture.log import Log
+from ..capture.scope import current
 from ..capture.session import capturing
-from .handover import COLUMNS_VARIABLE, Handover
+from .handover import COLUMNS_VARIABLE, MEASURE_VARIABLE, Handover
 from .program import run_program
 
 
@@ -18,6 +19,11 @@ def main(words: List[str]) -> None:
     stack = contextlib.ExitStack()
     names = json.loads(os.environ.pop(COLUMNS_VARIABLE, "[null, null]"))
     log = stack.enter_context(capturing(Log(columns=columns_named(*names))))
+    log.measures, scope, process = (
+        bool(os.environ.pop(MEASURE_VARIABLE, "")),
+        current(),
+        os.getpid(),
+    )
 
     def note_crash(name: str) -> None:
         log.crash = name
@@ -30,4 +36,9 @@ def main(words: List[str]) -> None:
         write_log(log, destination, portable=False)
 
     Handover(destination).at_the_end(write)
-    sys.exit(run_program(words[1:], on_crash=note_crash))
+    status = run_program(words[1:], on_crash=note_crash)
+    if log.measures and scope and log.steps and os.getpid() == process:  # Not in a forked child.
+        from ..capture.measuring.replays import measure
+
+        measure(log, scope.shared)
+    sys.exit(status)

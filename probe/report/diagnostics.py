@@ -10,6 +10,7 @@ from probe.analysis.codes import Level
 from probe.analysis.findings import Finding
 from probe.capture.settings import shorten
 from probe.output.text import printable
+from probe.report.measurements import measurement_of
 from probe.report.run_lines import place_of
 from probe.report.source_lines import SourceLines
 
@@ -81,6 +82,7 @@ def finding_lines(finding: Finding, source: SourceLines, width: int) -> Iterator
         for row, line in enumerate(wrapped(code, width - len(margin))):
             yield Text.assemble((" " * len(margin) if row else margin, "dim"), line)
     yield from map(Text, wrapped(cause_of(finding), width, "  "))
+    yield from map(Text, wrapped(measurement_of(finding), width, "  "))
     for line in wrapped(finding.fix, width, "  fix: ", "       "):
         text = Text(line)
         text.highlight_regex("^  fix:", "bold")

@@ -56,6 +56,10 @@ def evidence_result(evidence: "Evidence", ignore: Collection[str] = ()) -> dict[
                 "scored_at": f.scored_at,
                 "rows": None if f.rows is None else len(f.rows),
                 "fix_code": f.fix_code,
+                "measured": f.measured
+                and {"reported": f.measured.reported, "without_leak": f.measured.without_leak},
+                "not_measured": f.not_measured or None,
+                "can_be_measured": f.can_be_measured,
             }
             for f in evidence.findings
             if f.code not in ignore

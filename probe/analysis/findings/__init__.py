@@ -15,6 +15,7 @@ from probe.analysis.findings import (
     within_split,
 )
 from probe.analysis.findings.finding import Finding, Scene
+from probe.analysis.findings.measurements import with_measurement
 from probe.analysis.phrases import counted
 from probe.analysis.runs import Run
 
@@ -98,6 +99,8 @@ def examine(scene: Scene) -> tuple[list[Finding], list[str]]:
     searches = [run for run in roots if run.is_search and run not in caught]
     results += [*declared, *holdouts.inferred_holdouts(searches, scene)]
     findings = _merged([result for result in results if isinstance(result, Finding)])
-    findings += [replace(leak, detail=leak.message) for leak in leaks.leaks(scene)]
+    findings += [
+        with_measurement(replace(leak, detail=leak.message), scene) for leak in leaks.leaks(scene)
+    ]
     findings.sort(key=lambda each: (list(Level).index(each.level), CODES.index(each.code)))
     return findings, [result for result in results if isinstance(result, str)]

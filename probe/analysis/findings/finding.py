@@ -19,6 +19,15 @@ class Scene:
     labels: Labels
 
 
+@dataclass(frozen=True)
+class Measured:
+    """A score as the program got it, and with the leaking steps fitted on training rows alone."""
+
+    reported: float
+    without_leak: float
+    together_with: tuple[str, ...] = ()  # The lines of other leaks that were removed as well.
+
+
 @dataclass(frozen=True, eq=False)
 class Finding:
     code: str
@@ -32,6 +41,9 @@ class Finding:
     scored_at: str | None = None  # For a leak, the line that scored.
     detail: str = ""  # The message without the run's title in front.
     other_runs: tuple[Run, ...] = ()  # Further runs that have the same fault.
+    measured: Measured | None = None
+    not_measured: str = ""  # With `--measure`, why a leak has no measurement.
+    can_be_measured: bool = False
 
     @property
     def location(self) -> str | None:

@@ -1,0 +1,1 @@
+"""`probe run --measure`: keeps copies while the program runs, then scores it without its leaks."""
