@@ -1,0 +1,310 @@
+"""Each leak beside its correct twin, and each fix applied."""
+
+import re
+
+import imblearn.pipeline
+import numpy as np
+import pandas as pd
+import pytest
+import sklearn
+from imblearn.over_sampling import SMOTE, RandomOverSampler
+from imblearn.under_sampling import RandomUnderSampler
+from searches import only, seeded
+from sklearn import model_selection
+from sklearn.base import BaseEstimator, TransformerMixin
+from sklearn.compose import make_column_transformer
+from sklearn.decomposition import PCA
+from sklearn.feature_extraction.text import CountVectorizer, TfidfVectorizer
+from sklearn.feature_selection import SelectFromModel, SelectKBest
+from sklearn.impute import SimpleImputer
+from sklearn.linear_model import LogisticRegression, Ridge
+from sklearn.model_selection import GridSearchCV, KFold, cross_val_score, train_test_split
+from sklearn.neighbors import KNeighborsClassifier
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import (
+    KBinsDiscretizer,
+    MinMaxScaler,
+    Normalizer,
+    OneHotEncoder,
+    PolynomialFeatures,
+    StandardScaler,
+)
+from sklearn.svm import SVC
+
+import probe
+from probe.analysis.findings import fixes
+
+random = np.random.RandomState(0)
+X, y = random.normal(size=(90, 6)) + 3, (random.rand(90) < 0.3).astype(int)
+GAPS = np.where(random.rand(90, 6) < [0.2, 0, 0, 0, 0, 0], np.nan, X)
+TEXTS = [" ".join(f"word{n}" for n in random.randint(40, size=8)) for _ in range(90)]
+
+
+def findings_of(work, **declared):
+    with probe.record(**declared) as recording:
+        work()
+    assert not recording.log.gaps
+    return recording.findings
+
+
+def serious(work, **declared):
+    return [finding.code for finding in findings_of(work, **declared) if finding.level != "note"]
+
+
+class Centres(TransformerMixin, BaseEstimator):
+    def fit(self, X, y=None):
+        self.middle = np.median(X, axis=0)
+        return self
+
+    def transform(self, X):
+        return X - self.middle
+
+
+def by_folds(data, target, model):
+    cross_val_score(model, data, target, cv=seeded())
+
+
+def by_holdout(data, target, model):
+    train, test, y_train, y_test = train_test_split(data, target, random_state=0)
+    model.fit(train, y_train).score(test, y_test)
+
+
+def by_loop(data, target, model):
+    for train, test in seeded().split(data):
+        rows = [[data[r] for r in side] if isinstance(data, list) else data[side] for side in (train, test)]
+        model.fit(rows[0], target[train]).score(rows[1], target[test])
+
+
+STEPS = [
+    (StandardScaler(), X, "fitted-on-test-rows"),
+    (MinMaxScaler(), X, "fitted-on-test-rows"),
+    (PCA(2), X, "fitted-on-test-rows"),
+    (SimpleImputer(), GAPS, "fitted-on-test-rows"),
+    (TfidfVectorizer(), TEXTS, "fitted-on-test-rows"),
+    (Centres(), X, "fitted-on-test-rows"),
+    (make_column_transformer((StandardScaler(), [0]), remainder="passthrough"), X, "fitted-on-test-rows"),
+    (SelectKBest(k=2), X, "fitted-on-test-labels"),
+    (make_pipeline(StandardScaler(), SelectFromModel(Ridge())), X, "fitted-on-test-labels"),
+    (SMOTE(random_state=0), X, "resampled-before-split"),
+    (RandomOverSampler(random_state=0), X, "resampled-before-split"),
+    (RandomUnderSampler(random_state=0), X, "resampled-before-split"),
+    (Normalizer(), X, None),
+    (PolynomialFeatures(), X, None),
+    (OneHotEncoder(handle_unknown="ignore"), X.round(), None),
+    (CountVectorizer(), TEXTS, None),
+    (SimpleImputer(strategy="constant"), GAPS, None),
+    (SimpleImputer(), X, None),
+]
+
+
+@pytest.mark.parametrize("evaluate", [by_folds, by_holdout, by_loop])
+@pytest.mark.parametrize(("step", "data", "code"), STEPS, ids=[type(s[0]).__name__ for s in STEPS])
+def test_a_step_before_the_split_and_in_a_pipeline(step, data, code, evaluate):
+    def leaky():
+        is_sampler = hasattr(step, "fit_resample")
+        prepared = step.fit_resample(data, y) if is_sampler else (step.fit_transform(data, y), y)
+        evaluate(*prepared, Ridge())
+
+    assert serious(leaky) == ([code] if code else [])
+    steps = [part for _, part in getattr(step, "steps", [("", step)])]
+    assert not serious(lambda: evaluate(data, y, imblearn.pipeline.make_pipeline(*steps, Ridge())))
+
+
+@pytest.mark.parametrize("make", [StandardScaler, MinMaxScaler, lambda: SelectKBest(k=2)])
+def test_a_step_that_each_fold_fits_for_itself(make):
+    def work():
+        step = make()
+        for train, test in seeded().split(X):
+            model = Ridge().fit(step.fit_transform(X[train], y[train]), y[train])
+            model.score(step.transform(X[test]), y[test])
+
+    assert not serious(work)
+
+
+def test_resampling_the_training_part_by_hand_is_correct():
+    def work():
+        for alpha in (1, 2):
+            for train, test in seeded().split(X):
+                Ridge(alpha).fit(*SMOTE().fit_resample(X[train], y[train])).score(X[test], y[test])
+
+    assert not serious(work)
+
+
+def test_an_output_that_reaches_no_model():
+    def work():
+        PCA(2).fit_transform(StandardScaler().fit_transform(X))
+        SelectKBest(k=2).fit_transform(X, y)
+        SimpleImputer().fit_transform(GAPS)
+        complete = ~np.isnan(GAPS[:, 0])
+        by_folds(GAPS[complete], y[complete], Ridge())
+        by_folds(X.copy(), y, Ridge())
+
+    assert not serious(work)
+
+
+def test_one_leak_is_one_finding_with_both_lines_and_its_rows():
+    def work():
+        scaled = pd.DataFrame(StandardScaler().fit_transform(X)).assign(extra=X[:, 0] ** 2)
+        train, test, y_train, y_test = train_test_split(scaled.values, y, random_state=0)
+        Ridge().fit(train, y_train).score(test, y_test)
+        cross_val_score(SVC(), scaled.values, y)
+
+    finding, line = only(findings_of(work)), work.__code__.co_firstlineno
+    assert (finding.location, finding.scored_at) == tuple(f"test_leaks.py:{line + n}" for n in (1, 3))
+    assert len(finding.rows) == 23
+
+
+def test_a_step_that_is_fitted_again_on_the_test_part():
+    def work(line):
+        names = dict(zip(("X_train", "X_test", "y_train", "y_test"), train_test_split(X, y), strict=True))
+        names["step"] = StandardScaler()
+        model = Ridge().fit(names["step"].fit_transform(names["X_train"]), names["y_train"])
+        exec(line, names)
+        model.score(names["X_test"], names["y_test"])
+
+    finding = findings_of(lambda: work("X_test = step.fit_transform(X_test)"))[0]
+    assert finding.code == "fitted-on-test-rows"
+    assert not serious(lambda: work(finding.fix_code))
+
+
+class TestChoosing:
+    def tune(self, models, afterwards=False):
+        rest, test, y_rest, y_test = train_test_split(X, y, random_state=0)
+        train, valid, y_train, y_valid = train_test_split(rest, y_rest, random_state=0)
+        best = max(models, key=lambda model: model.fit(train, y_train).score(valid, y_valid))
+        if afterwards:
+            best.score(test, y_test)
+
+    def levels(self, *args):
+        return [(f.code, f.level) for f in findings_of(lambda: self.tune(*args))]
+
+    def test_one_kind_of_model_tuned_on_a_holdout(self):
+        models = [KNeighborsClassifier(k) for k in (1, 3)]
+        assert self.levels(models) == [("chosen-on-test-rows", "warning")]
+        assert self.levels(models, True) == []
+
+    def test_kinds_of_model_that_are_only_compared(self):
+        models = [make_pipeline(StandardScaler(), model) for model in (SVC(), LogisticRegression())]
+        assert self.levels(models) == [("chosen-on-test-rows", "note")]
+
+
+def test_scored_on_training_rows_and_on_no_others():
+    assert only(findings_of(lambda: Ridge().fit(X, y).score(X, y))).code == "scored-on-training-rows"
+    model = Ridge()
+    assert not findings_of(lambda: [model.fit(X[:60], y[:60]), *(model.score(X[r], y[r]) for r in (slice(60), slice(60, 90), slice(90)))])
+
+
+def test_a_test_part_that_was_trained_on():
+    def work(rows):
+        train, test, y_train, y_test = train_test_split(X, y, random_state=0)
+        Ridge().fit(*((X, y) if rows == "all" else (train, y_train))).score(test, y_test)
+
+    assert serious(lambda: work("all")) == ["train-test-overlap"]
+    assert not serious(lambda: work("train"))
+
+
+@pytest.mark.filterwarnings("ignore")
+@pytest.mark.parametrize(
+    ("options", "cause"),
+    [
+        ({"scoring": "roc_auc", "cv": KFold(5)}, "test rows are all of one class"),
+        ({"param_grid": {"C": [1, -1]}}, "InvalidParameterError|ValueError"),
+    ],
+)
+def test_a_score_that_is_nan_has_its_cause(options, cause):
+    def work(**options):
+        GridSearchCV(SVC(), **{"param_grid": {"C": [1, 2]}, **options}).fit(X, np.arange(90) >= 45)
+
+    finding = only(findings_of(lambda: work(**options)))
+    assert finding.code == "score-is-nan" and re.search(cause, finding.message)
+    assert not findings_of(lambda: work(scoring="roc_auc"))
+
+
+def test_groups_given_anywhere_apply_to_every_split():
+    groups = np.arange(90) // 9
+
+    def work(rows):
+        cross_val_score(Ridge(), X, y, groups=groups, cv=model_selection.GroupKFold(2))
+        Ridge().fit(X[:rows], y[:rows]).score(X[rows:], y[rows:])
+
+    assert serious(lambda: work(60)) == ["group-on-both-sides"]
+    assert not serious(lambda: work(63))
+
+
+@pytest.mark.filterwarnings("ignore:The groups parameter")
+def test_groups_that_are_periods_of_time():
+    def work(groups):
+        cross_val_score(Ridge(), X, y, groups=groups, cv=model_selection.TimeSeriesSplit())
+
+    assert not serious(lambda: work(np.arange(90) // 7))
+    assert serious(lambda: work(np.arange(90) % 7)) == ["group-on-both-sides"]
+
+
+class Untagged(BaseEstimator):
+    def fit(self, X, y):
+        self.classes_ = np.unique(y)
+        return self
+
+    def predict(self, X):
+        return np.full(len(X), self.classes_[0])
+
+    def score(self, X, y):
+        return 0.0
+
+
+@pytest.mark.parametrize("model", [SVC(), Untagged()], ids=["tagged", "untagged"])
+def test_a_class_that_only_the_test_rows_have(model):
+    classes = np.arange(90) // 35
+
+    def work(shuffle):
+        parts = train_test_split(X, classes, shuffle=shuffle, random_state=0 if shuffle else None)
+        model.fit(parts[0], parts[2]).score(parts[1], parts[3])
+
+    assert serious(lambda: work(False)) == ["class-missing-from-fold"]
+    assert serious(lambda: cross_val_score(model, X, classes, cv=KFold(3))) == ["class-missing-from-fold"]
+    assert not serious(lambda: work(True))
+
+
+HOLDOUT = "X_train, X_test, y_train, y_test = train_test_split(X, y, random_state=0)\n"
+SCORED = "\nmodel.fit(X_train, y_train).score(X_test, y_test)"
+FOLDS = "\ncross_val_score(model, X, y, cv=cv)"
+LOOP = "\nfor C in 1, 2:\n    cross_val_score(SVC(C=C), X, y, cv=cv)"
+SORTED = "y = numpy.arange(90) // 35\n"
+
+
+# A faulty program in three parts, and the fix that replaces its middle one.
+@pytest.mark.parametrize(
+    ("before", "fault", "after", "declared"),
+    [
+        ("", "X = StandardScaler().fit_transform(X)", FOLDS, {}),
+        ("", "X = SelectKBest().fit_transform(X, y)", FOLDS, {}),
+        ("", "X, y = SMOTE().fit_resample(X, y)", FOLDS, {}),
+        ("", "cv = KFold(3, shuffle=True)", LOOP, {}),
+        ("", "X = X", FOLDS, {"time": range(90)}),
+        ("", HOLDOUT, SCORED, {"time": range(90)}),
+        ("", FOLDS, "", {"groups": np.arange(90) % 9}),
+        (SORTED, "cv = KFold(3)", FOLDS, {}),
+        (SORTED, HOLDOUT.replace("random_state=0", "shuffle=False"), SCORED, {}),
+        ("X, y = numpy.r_[X, X], numpy.r_[y, y]\n", "pass", FOLDS, {}),
+        ("", HOLDOUT + "X_train, y_train = X, y", SCORED, {}),
+        ("search = GridSearchCV(model, grid)\n", HOLDOUT + "search.fit(X, y)", "", {}),
+        (HOLDOUT, "[SVC(C=C).fit(X_train, y_train).score(X_test, y_test) for C in (1, 2)]", "", {}),
+        (
+            "model = inner = GridSearchCV(SVC(), grid)\n",
+            "cross_val_score(model, X, y, groups=groups, cv=GroupKFold(3))",
+            "",
+            {},
+        ),
+    ],
+)
+@pytest.mark.filterwarnings("ignore")
+def test_the_fix_makes_the_finding_go_away(before, fault, after, declared):
+    def run(middle):
+        names = {**globals(), **vars(model_selection), "numpy": np, "pandas": pd}
+        names.update(model=SVC(), cv=seeded(), grid={"C": [1, 2]}, groups=np.arange(90) % 9)
+        with sklearn.config_context():
+            return findings_of(lambda: exec(before + middle + after, names), **declared)
+
+    finding = run(fault)[0]
+    assert finding.level != "note" and finding.fix_code
+    assert finding.code not in [each.code for each in run(finding.fix_code.replace("...", ""))]
