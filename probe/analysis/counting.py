@@ -29,6 +29,7 @@ class Counting:
         )
         split = [a.splitting.table for a in attempts[:1] if a.splitting and a.splitting.table]
         common = index.common_table(parts, [*labelled, *given, *batches[:1], *split])
+        self._from_workers = any(a.is_by_hand and a.activity.concurrent for a in attempts)
         self._is_union = common is None and bool(parts)
         self.table = common or (index.union(parts) if parts else Table())
         if self.table.class_names is None:
@@ -74,8 +75,12 @@ class Counting:
         if key not in self._splits:
             unsure = [rows for _, rows in sides if rows is not None]
             split = Split(sides[0][0], sides[1][0], np.concatenate(unsure) if unsure else None)
-            # `Rows` are unique already, so only arrays that were worked out here need a digest.
-            if self._by_content or not all(isinstance(side, Rows) for side in split.sides):
+            # The `Rows` of one process are unique already, and need no digest.
+            if (
+                self._from_workers
+                or self._by_content
+                or not all(isinstance(side, Rows) for side in split.sides)
+            ):
                 if not self._by_content:
                     self._by_content = {each.key: each for each in self._splits.values()}
                 split = self._by_content.setdefault(split.key, split)

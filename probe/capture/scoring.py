@@ -56,9 +56,11 @@ def _tiny_copy(data: Any) -> Any:
 
 def note_prediction(call: HookedCall, known: Optional[Known], copy: Any = None) -> None:
     scope, owner, caller = call.scope, call.args[0], call.caller
+    rows = known.table.rows if known else len(copy)
+    if count_rows(call.result) != rows:
+        return  # Such as one array for each of several targets, which no metric takes whole.
     life = scope.shared[Lives].of(owner)
     site = (threading.get_ident(), caller.f_code, caller.f_lineno)
-    rows = known.table.rows if known else len(copy)
     prediction = Prediction(life, type(owner).__name__, rows, site)
     prediction.address = id(call.result)
     if life is not None and life.predicted is None:

@@ -265,7 +265,7 @@ def take_over_reports(batch: Batch) -> None:
         places.take_over_files(report.log)
         for activity in report.log.activities():
             vars(activity).update(running_test())  # A worker outlives the test that started it.
-            if isinstance(activity, Call):
+            if isinstance(activity, Call) and activity.kind not in ("holdout", "splitting"):
                 share = tracker.pool.share
                 activity.fits = [
                     fit and fit._replace(train=share(fit.train.array), test=share(fit.test.array))

@@ -22,7 +22,6 @@ from sklearn.model_selection import GridSearchCV, KFold, cross_val_score, train_
 from sklearn.neighbors import KNeighborsClassifier
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import (
-    KBinsDiscretizer,
     MinMaxScaler,
     Normalizer,
     OneHotEncoder,
@@ -32,7 +31,6 @@ from sklearn.preprocessing import (
 from sklearn.svm import SVC
 
 import probe
-from probe.analysis.findings import fixes
 
 random = np.random.RandomState(0)
 X, y = random.normal(size=(90, 6)) + 3, (random.rand(90) < 0.3).astype(int)
@@ -71,7 +69,10 @@ def by_holdout(data, target, model):
 
 def by_loop(data, target, model):
     for train, test in seeded().split(data):
-        rows = [[data[r] for r in side] if isinstance(data, list) else data[side] for side in (train, test)]
+        rows = [
+            [data[r] for r in side] if isinstance(data, list) else data[side]
+            for side in (train, test)
+        ]
         model.fit(rows[0], target[train]).score(rows[1], target[test])
 
 
@@ -82,7 +83,11 @@ STEPS = [
     (SimpleImputer(), GAPS, "fitted-on-test-rows"),
     (TfidfVectorizer(), TEXTS, "fitted-on-test-rows"),
     (Centres(), X, "fitted-on-test-rows"),
-    (make_column_transformer((StandardScaler(), [0]), remainder="passthrough"), X, "fitted-on-test-rows"),
+    (
+        make_column_transformer((StandardScaler(), [0]), remainder="passthrough"),
+        X,
+        "fitted-on-test-rows",
+    ),
     (SelectKBest(k=2), X, "fitted-on-test-labels"),
     (make_pipeline(StandardScaler(), SelectFromModel(Ridge())), X, "fitted-on-test-labels"),
     (SMOTE(random_state=0), X, "resampled-before-split"),
@@ -150,13 +155,17 @@ def test_one_leak_is_one_finding_with_both_lines_and_its_rows():
         cross_val_score(SVC(), scaled.values, y)
 
     finding, line = only(findings_of(work)), work.__code__.co_firstlineno
-    assert (finding.location, finding.scored_at) == tuple(f"test_leaks.py:{line + n}" for n in (1, 3))
+    assert (finding.location, finding.scored_at) == tuple(
+        f"test_leaks.py:{line + n}" for n in (1, 3)
+    )
     assert len(finding.rows) == 23
 
 
 def test_a_step_that_is_fitted_again_on_the_test_part():
     def work(line):
-        names = dict(zip(("X_train", "X_test", "y_train", "y_test"), train_test_split(X, y), strict=True))
+        names = dict(
+            zip(("X_train", "X_test", "y_train", "y_test"), train_test_split(X, y), strict=True)
+        )
         names["step"] = StandardScaler()
         model = Ridge().fit(names["step"].fit_transform(names["X_train"]), names["y_train"])
         exec(line, names)
@@ -189,9 +198,16 @@ class TestChoosing:
 
 
 def test_scored_on_training_rows_and_on_no_others():
-    assert only(findings_of(lambda: Ridge().fit(X, y).score(X, y))).code == "scored-on-training-rows"
+    assert (
+        only(findings_of(lambda: Ridge().fit(X, y).score(X, y))).code == "scored-on-training-rows"
+    )
     model = Ridge()
-    assert not findings_of(lambda: [model.fit(X[:60], y[:60]), *(model.score(X[r], y[r]) for r in (slice(60), slice(60, 90), slice(90)))])
+    assert not findings_of(
+        lambda: [
+            model.fit(X[:60], y[:60]),
+            *(model.score(X[r], y[r]) for r in (slice(60), slice(60, 90), slice(90))),
+        ]
+    )
 
 
 def test_a_test_part_that_was_trained_on():
@@ -261,7 +277,9 @@ def test_a_class_that_only_the_test_rows_have(model):
         model.fit(parts[0], parts[2]).score(parts[1], parts[3])
 
     assert serious(lambda: work(False)) == ["class-missing-from-fold"]
-    assert serious(lambda: cross_val_score(model, X, classes, cv=KFold(3))) == ["class-missing-from-fold"]
+    assert serious(lambda: cross_val_score(model, X, classes, cv=KFold(3))) == [
+        "class-missing-from-fold"
+    ]
     assert not serious(lambda: work(True))
 
 
@@ -277,7 +295,7 @@ SORTED = "y = numpy.arange(90) // 35\n"
     ("before", "fault", "after", "declared"),
     [
         ("", "X = StandardScaler().fit_transform(X)", FOLDS, {}),
-        ("", "X = SelectKBest().fit_transform(X, y)", FOLDS, {}),
+        ("", "X = SelectKBest(k=2).fit_transform(X, y)", FOLDS, {}),
         ("", "X, y = SMOTE().fit_resample(X, y)", FOLDS, {}),
         ("", "cv = KFold(3, shuffle=True)", LOOP, {}),
         ("", "X = X", FOLDS, {"time": range(90)}),

@@ -181,7 +181,7 @@ def test_a_transformer_that_moves_rows_is_not_taken_on_trust():
         turned = FunctionTransformer(lambda data: data[::-1].copy()).fit_transform(X)
         for alpha, (data, target) in enumerate([(X, y), (turned, y[::-1])], 1):
             cross_val_score(Ridge(alpha), data, target, cv=3)
-    assert only(recording.runs).verdict == "different"
+    assert only(recording.runs).verdict == "reordered"
 
 
 def test_rows_that_are_lost_give_unknown_with_the_line_and_the_reason():
@@ -287,6 +287,8 @@ def test_inner_folds_of_a_target_encoder_get_every_check():
 
     groups, model = np.arange(60) // 5, make_pipeline(encoders.TargetEncoder(), Ridge())
     codes = random.randint(20, size=(60, 2))
-    recording = recorded(lambda: cross_val_score(model, codes, X[:, 0], groups=groups, cv=GroupKFold(2)))
+    recording = recorded(
+        lambda: cross_val_score(model, codes, X[:, 0], groups=groups, cv=GroupKFold(2))
+    )
     assert [run.name for run in recording.runs] == ["cross_val_score", *["TargetEncoder"] * 2]
     assert serious(recording) == ["group-on-both-sides"]

@@ -55,7 +55,9 @@ def everything_in(recording, tmp_path):
 
 
 def test_marked_values_reach_no_output(tmp_path):
-    frame = pd.DataFrame({"salary": PAY, "MARKED column": X[:, 0]}, index=[f"MARKED {n}" for n in range(40)])
+    frame = pd.DataFrame(
+        {"salary": PAY, "MARKED column": X[:, 0]}, index=[f"MARKED {n}" for n in range(40)]
+    )
     remote = Remote("MARKED-key", limit=PAY.max())
     with probe.record(groups=[f"MARKED {n % 7}" for n in range(40)]) as recording:
         cross_val_score(LogisticRegression(), X, PAY > 5e4, cv=2)

@@ -95,7 +95,7 @@ class Applications:
     """Turns statistics into steps, when they are first applied."""
 
     def __init__(self) -> None:
-        self._latest: Tuple[Any, Optional[Step]] = None, None
+        self._latest: Tuple[Any, Optional[Step]] = (None, None)
 
     def place(self, statistics: Statistics, data: Any, scope: Scope, frame: FrameType) -> None:
         """Call it before `data` is changed, since the rows may have to be found by its values."""

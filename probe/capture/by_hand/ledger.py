@@ -150,7 +150,7 @@ class _Blocks:
     def __init__(self, known: Known, data: Any) -> None:
         assert known.sketch is not None
         self._known, self._sketch, self._data = known, known.sketch, data
-        self._last: Tuple[Array, Array] = np.zeros(0), np.zeros(0)
+        self._last: Tuple[Array, Array] = (np.zeros(0), np.zeros(0))
 
     def at(self, rows: Array) -> Array:
         if not np.array_equal(rows, self._last[0]):

@@ -99,7 +99,7 @@ class Results:
     def __init__(self) -> None:
         self._results: Deque[_Result] = collections.deque(maxlen=_MOST_RESULTS)  # Newest first.
         self._objects: Dict[int, Tuple[Any, Statistics, bool]] = {}
-        self._labels: Tuple[Any, Optional[Array]] = None, None
+        self._labels: Tuple[Any, Optional[Array]] = (None, None)
         self._label_bytes = 0
 
     def __bool__(self) -> bool:

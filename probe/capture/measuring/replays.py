@@ -78,7 +78,7 @@ def _reported_together(evaluations: List[Any]) -> List[List[Any]]:
     groups: Dict[Hashable, List[Any]] = collections.OrderedDict()
     for each in evaluations:
         if isinstance(each, Scored):
-            key: Hashable = each.scoring.place, each.fitting.step.model_key
+            key: Hashable = (each.scoring.place, each.fitting.step.model_key)
         elif each.call.kind == "search":
             key = each.call.parent or each.call.id
             if each.call.splitter.subsampled:  # A halving search reports its last round.
