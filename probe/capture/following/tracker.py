@@ -10,6 +10,7 @@ import numpy as np
 
 from .. import frames
 from ..by_hand.ledger import Ledger
+from ..by_hand.unobserved import Unobserved
 from ..content import chance, joining, matching
 from ..content.containers import count_rows, read
 from ..content.keys import Unreadable, spread_rows
@@ -43,6 +44,7 @@ class Tracker:
         self.pool = Pool()
         self.hints = Hints()
         self.by_hand = Ledger()
+        self._unobserved = Unobserved()
         self.roots: Optional[List[Known]] = None  # A worker collects these for its parent.
         self._recent: List[Known] = []  # Newest first.
         self._lock = threading.RLock()
@@ -146,6 +148,8 @@ class Tracker:
         with self.reading():
             if gets_split:
                 labels.describe_whole(known, data, self.pool)
+            if self._unobserved.mark_target_means(known, given.y, self._recent):
+                lineage.restate(known)
             table = labels.labelled(known, data, given, self.pool, in_time_order, names_target)
             self.by_hand.note_target(known, table)
             return table
@@ -246,7 +250,13 @@ class Tracker:
             found = self._among_variables(data, sketch, frame, found)
         known = self._build(sketch, found)
         known.table.location = frames.user_location(frame)
-        return self._remember(known, data)
+        self._remember(known, data)
+        if data is not None:
+            is_marked = self.by_hand.mark(known, data, self._recent, self.hints)
+            is_new = not (found and found[0][1].complete and found[0][1].found == sketch.rows)
+            if (is_new and self._unobserved.mark(known)) or is_marked:
+                lineage.restate(known)
+        return known
 
     def _among_variables(
         self, data: Any, sketch: Sketch, frame: FrameType, best: List[Explanation]
