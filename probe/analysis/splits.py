@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from probe.analysis.rows import Selection, as_array
-from probe.capture.log import Array, Rows
+from probe.capture.log import Array, Rows, extremes
 
 
 def digest_of(parts: Iterable[bytes]) -> bytes:
@@ -61,8 +61,8 @@ def normalised(side: Rows, rows: int) -> Selection | None:
     """With negative indices counted from the front, or None if an index is out of range."""
     if not len(side):
         return side
-    stored = side.stored  # On short arrays, `argmin` takes a fraction of the time of `min`.
-    lowest, highest = stored.item(stored.argmin()), stored.item(stored.argmax()) - side.stretches
+    lowest, highest = extremes(side.stored)
+    highest -= side.stretches
     if lowest < -rows or highest >= rows:
         return None
     return side.array % rows if lowest < 0 else side

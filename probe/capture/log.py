@@ -84,6 +84,11 @@ class Rows:
         return array
 
 
+def extremes(numbers: Array) -> Tuple[int, int]:
+    """The lowest and the highest. On short arrays this is far quicker than `min` and `max`."""
+    return numbers.item(numbers.argmin()), numbers.item(numbers.argmax())
+
+
 class Entry:
     """A record whose fields and defaults are its class attributes."""
 

@@ -194,7 +194,7 @@ def _remarks(group: Group, folds_of_loop: str) -> Iterator[str]:
     run, count = group.example, len(group.runs)
     if count > 1 and group.parent:
         each = f", each of {counted(run.candidates, 'candidate')}" if run.candidates > 1 else ""
-        yield f"{count:,} runs inside the one above{each}"
+        yield f"{count:,} inner runs{each}"
     elif count > 1:
         sizes = [each.table.rows for each in group.runs]
         rows = f" on {_range(sizes, '{:,}'.format)} rows" if len(set(sizes)) > 1 else ""

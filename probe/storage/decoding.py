@@ -25,6 +25,12 @@ def _item(listed: list[Any], place: Any) -> Any:
     return listed[place]
 
 
+def _plain_types(kind: Any) -> set[type]:
+    """The types of JSON values that a field of this kind takes as they are."""
+    is_union = typing.get_origin(kind) in (Union, type(int | None))
+    return {bool, int, float, str, type(None)} & set(typing.get_args(kind) if is_union else [kind])
+
+
 class Decoder:
     def __init__(self, arrays: list[Array]) -> None:
         self._arrays = arrays
@@ -74,23 +80,33 @@ class Decoder:
         return functools.partial(_typed, parts or (kind,))
 
     def _row_reader(self, kinds: Any) -> Reader:
-        readers = [self.reader(kind) for kind in kinds]
+        readers = [(_plain_types(kind), self.reader(kind)) for kind in kinds]
 
         def read(value: Any) -> Any:
             require(len(_typed((list,), value)) == len(readers), "a row has the wrong length")
-            return tuple([reader(each) for reader, each in zip(readers, value, strict=True)])
+            cells = zip(readers, value, strict=True)
+            return tuple([v if type(v) in plain else reader(v) for (plain, reader), v in cells])
 
         return read
 
     def _entry_reader(self, kind: Any) -> Reader:
-        readers = {name: self.reader(hint) for name, hint in typing.get_type_hints(kind).items()}
+        hints = typing.get_type_hints(kind)
+        readers = {name: self.reader(hint) for name, hint in hints.items()}
+        # Most fields are plain values of the right type, and those are taken with no further call.
+        plain = {name: _plain_types(hint) for name, hint in hints.items()}
         required = {name for name in readers if not hasattr(kind, name)}
 
         def read(value: Any) -> Any:
             given = _typed((dict,), value)
             require(required <= given.keys(), f"a field of a {kind.__name__} is missing")
             entry = kind.__new__(kind)  # Not `__init__`, which would stamp it with the present.
-            vars(entry).update({k: readers[k](v) for k, v in given.items() if k in readers})
+            vars(entry).update(
+                {
+                    k: v if type(v) in plain[k] else readers[k](v)
+                    for k, v in given.items()
+                    if k in readers
+                }
+            )
             return entry
 
         return read

@@ -9,7 +9,7 @@ from typing import IO, Any
 
 import numpy as np
 
-from probe.capture.log import Array, Call, Log, Rows, Table
+from probe.capture.log import Array, Call, Log, Rows, Table, extremes
 from probe.errors import RecordingFileError
 from probe.storage import format1
 from probe.storage.decoding import Decoder, require
@@ -39,7 +39,8 @@ def _check_range(codes: Array | Rows | None, lowest: int, end: int) -> None:
     if codes is not None and len(codes):
         stored = codes.stored if isinstance(codes, Rows) else codes
         end += isinstance(codes, Rows) and codes.stretches  # A stretch stops after its last row.
-        require(lowest <= stored.min() and stored.max() < end, "a number is out of range")
+        least, most = extremes(stored)
+        require(lowest <= least and most < end, "a number is out of range")
 
 
 def _check_table(table: Table, declared_rows: int) -> None:
