@@ -3,7 +3,6 @@
 import textwrap
 from collections.abc import Iterator
 
-from rich.console import Console
 from rich.text import Text
 
 from probe.analysis.codes import Level
@@ -102,10 +101,6 @@ def note_lines(finding: Finding, width: int) -> Iterator[Text]:
         yield text
 
 
-def print_finding(console: Console, finding: Finding, source: SourceLines) -> None:
-    console.print(Text("\n").join(finding_lines(finding, source, console.width)))
-
-
 def finding_text(finding: Finding, source: SourceLines, width: int = 100) -> str:
-    """The same without colours, as for the message of a failed test."""
+    """Without colours, as for the message of a failed test."""
     return "\n".join(line.plain for line in finding_lines(finding, source, width))

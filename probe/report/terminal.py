@@ -39,14 +39,15 @@ def _cells(line: RunLine) -> list[Text]:
     group = line.group
     # A fault elsewhere in the run must not sit beside a reassuring colour.
     style = "" if group.is_faulty else VERDICT_STYLES[group.example.verdict]
-    mark = Text(f"[{group.level}]", LEVEL_STYLES[group.level]) if group.level else Text()
+    score = plain(line.score)
+    if group.level and group.is_faulty:
+        score.append("  " * bool(score)).append(f"[{group.level}]", LEVEL_STYLES[group.level])
     return [
         plain(line.place, "bold"),
         plain(line.model),
         plain(line.splitter),
         Text(line.verdict, style),
-        plain(line.score),
-        mark if group.is_faulty else Text(),
+        score,
     ]
 
 
