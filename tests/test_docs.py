@@ -9,6 +9,9 @@ from pathlib import Path
 
 import pytest
 
+import probe
+from probe.analysis.codes import CODES
+
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
 
@@ -59,3 +62,21 @@ def test_links_lead_somewhere(page):
     prose = re.sub(r"`[^`\n]*`", "", page.read_text("utf-8"))
     targets = re.findall(r"\]\((?!https?:|#)([^)#]+)", prose)
     assert [target for target in targets if not (page.parent / target).exists()] == []
+
+
+FINDINGS = ROOT / "docs" / "findings.md"
+
+
+@pytest.mark.filterwarnings("ignore")
+@pytest.mark.parametrize("code", CODES)
+def test_each_finding_has_a_wrong_program_and_a_right_one(code):
+    section = FINDINGS.read_text("utf-8").partition(f"## `{code}`")[2]
+    wrong, right = re.findall(r"^```py\n(.*?)^```", section, re.M | re.S)[:2]
+
+    def codes(program):
+        with probe.record() as recording:
+            exec(blocks(FINDINGS, "py")[0] + program, {})
+        return [finding.code for finding in recording.findings]
+
+    assert code in codes(wrong)
+    assert codes(right) == []
