@@ -40,6 +40,8 @@ _TAKES_ANYTHING = inspect.CO_VARARGS | inspect.CO_VARKEYWORDS
 # search's fits. Deeper down, a forest's hundredth tree tells little that its first ones did not.
 _SHALLOW_DEPTH, _SHALLOW_REPEATS, _DEEP_REPEATS = 5, 200, 12
 _MOST_YIELDS = 20
+# Following each line is most of the cost, and a function that has run this often has few new ones.
+_CALLS_WITH_LINES = 300
 
 
 class Function:
@@ -61,6 +63,7 @@ class Function:
             + bin(code.co_flags & _TAKES_ANYTHING).count("1")
         )
         self.parameters = code.co_varnames[:count]
+        self.times_called = 0
         self.owners: Set[Tuple[str, str]] = set()
         self.constants: Dict[str, Set[str]] = {}
         self.compiled: Set[str] = set()
@@ -175,11 +178,16 @@ class CallLog:
         self._importing = event != "return"
         return self._until_imported
 
-    def _start(self, frame: FrameType, module: str) -> Frame:
+    def _start(self, frame: FrameType, module: str) -> Optional[Frame]:
         code, caller = frame.f_code, self.stack[-1]
         function = self.functions.get(id(code))
         if function is None:
             function = self.functions[id(code)] = Function(code, module, len(self.functions))
+        function.times_called += 1
+        if function.times_called > _CALLS_WITH_LINES and (
+            caller.skipped or not function.is_compared
+        ):
+            return None
         follower = Frame(self, function)
         follower.skipped = caller.skipped
         if function.is_compared and not caller.skipped:

@@ -111,4 +111,4 @@ def test_bisection_steps_around_releases_that_do_not_build():
 
 def test_a_result_that_never_repeats_is_not_bisected():
     found, changes = bisect(lambda release, luck=iter(range(99)): next(luck))  # noqa: B008
-    assert (changes, len(found.trials)) == ([], 2) and found.comparison.unrepeatable
+    assert (changes, len(found.trials)) == ([], 3) and found.comparison.unrepeatable

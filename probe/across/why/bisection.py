@@ -46,6 +46,9 @@ def survey(
             between = ordered[ordered.index(low) + 1 : ordered.index(high)]
             nearest = sorted(between, key=lambda c: abs(between.index(c) - len(between) // 2))
             if middle := first_usable(nearest):
+                # Three different results may be chance, which would lead through every release.
+                if all(comparison.differing(trials[middle], trials[end]) for end in (low, high)):
+                    comparison.note_repeat(trials[middle], control(middle))
                 narrow(low, middle)
                 narrow(middle, high)
 
@@ -56,9 +59,6 @@ def survey(
     newest = first_usable(ordered[::-1])
     oldest = first_usable(ordered)
     if oldest and newest:
-        # Left unnoticed, a result that never repeats would send the search through every release.
-        if comparison.differing(trials[oldest], trials[newest]):
-            comparison.note_repeat(trials[newest], control(newest))
         narrow(oldest, newest)
     ran = [trials[choice] for choice in ordered if choice in trials]
     return Survey(ordered, ran, compare(ran, control, comparison))

@@ -43,6 +43,11 @@ class Pair:
         names = dict.fromkeys(place.partition(".")[0] for place in places)
         return [name for name in names if name not in self.other_inputs]
 
+    @property
+    def other_constants(self) -> set[str]:
+        """The parameters that are themselves another constant, not an estimator that holds one."""
+        return set(_differing(self.old.inputs, self.new.inputs)) & set(self.other_settings)
+
     @cached_property
     def gives_other_numbers(self) -> bool:
         return bool(_other_numbers(self.old.outputs, self.new.outputs))

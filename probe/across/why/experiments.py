@@ -57,7 +57,9 @@ def run_experiments(
                     effect = attempt(together, into_newer)
             if effect is Effect.REPRODUCES:
                 return done
-            if effect is not Effect.FAILED:
+            # Old code may need an old setting too before it does anything. For the prime suspect,
+            # it is worth a run to see whether the new code alone changes the old release.
+            if effect is Effect.MOVES or (effect is Effect.NONE and suspect is not suspects[0]):
                 break
     return done
 

@@ -6,7 +6,7 @@ numbers only express an order of preference, and benchmarks/why.py measures how 
 """
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 from probe.across.trials import Failure
 from probe.across.why import changed_code
@@ -54,8 +54,8 @@ def _calls_around(parting: Pair, *, failed: bool) -> Iterator[tuple[Call, float]
     cleared = {c for p in path[0].descendants() if p.gives_the_same for c in (p.old, p.new)}
     for depth, pair in enumerate(path):
         near = 1.0 if depth == origin else 0.5 if depth > origin else 0.6 * 0.8 ** (origin - depth)
-        if depth < origin and set(path[depth + 1].other_settings) - {"self"}:
-            near = 0.9
+        if depth < origin and path[depth + 1].other_constants - pair.other_constants:
+            near = 0.9  # It passes on a constant that differs, and did not merely receive it.
         for call, last in ((pair.old, parting.old), (pair.new, parting.new)):
             yield call, near
             yield from _callees(call, near, last.end, cleared, failed=failed)
@@ -148,7 +148,18 @@ def ranked_suspects(
             compiled[name] = max(compiled[name], near)
     for name, near in sorted(compiled.items()):
         note(changed_code.compiled_code(name, traces), near * _SHARES[Sort.COMPILED])
-    return sorted(found.values(), key=lambda suspect: -suspect.weight)
+    return _in_order(found.values())
+
+
+def _in_order(suspects: Iterable[Suspect]) -> list[Suspect]:
+    """A default that several functions share is set by the outermost, which passes it down."""
+    ordered = sorted(suspects, key=lambda suspect: -suspect.weight)
+    seen = set()
+    for suspect in (each for each in ordered if each.sort is Sort.DEFAULT):
+        if (suspect.parameter, suspect.summary) in seen:
+            suspect.weight *= _CLEARED
+        seen.add((suspect.parameter, suspect.summary))
+    return sorted(ordered, key=lambda suspect: -suspect.weight)
 
 
 def _unmatched_calls(traces: tuple[Trace, Trace], failure: Failure | None) -> Nearness:
