@@ -21,7 +21,7 @@ _STEP = 1e-7
 _NEAR_ZERO = 1e-6
 # These limits keep a traced run to a few times the length of a plain one.
 _MOST_ELEMENTS, _MOST_ITEMS, _DEEPEST = 200_000, 12, 4
-_WEIGHTS = 1 + np.random.RandomState(0).rand(_MOST_ELEMENTS)
+_WEIGHTS, _OTHER_WEIGHTS = 1 + np.random.RandomState(0).rand(2, _MOST_ELEMENTS)
 
 
 def _keyed(text: str, key: bytes) -> str:
@@ -37,16 +37,22 @@ def same(first: str, second: str) -> bool:
     return any(ours == theirs for ours, theirs in zip(first.split(":"), second.split(":")))
 
 
+def _weighted_sum(numbers: Any, weights: Any) -> float:
+    # Not `dot`, whose pool of threads costs many times more than the sum itself.
+    return float(np.einsum("i,i", numbers, weights[: len(numbers)]))
+
+
 def _numbers_digest(array: Any, key: bytes) -> str:
     """The same for any dtype and shape, and for numbers that differ only by rounding."""
     stride = -(-array.size // _MOST_ELEMENTS) or 1
     flat = np.asarray(array.ravel() if stride == 1 else array.flat[::stride], dtype=float)
-    weights = _WEIGHTS[: len(flat)]
-    with np.errstate(all="ignore"):
-        if not math.isfinite(np.abs(flat).dot(weights)):
+    size = _weighted_sum(np.abs(flat), _WEIGHTS)
+    if not math.isfinite(size):
+        with np.errstate(all="ignore"):
             flat = np.where(np.isnan(flat), 0.123, np.clip(flat, -1e30, 1e30))
-        size = np.abs(flat).dot(weights) + _NEAR_ZERO
-        position = (math.log(size) + flat.dot(weights[::-1]) / size / 2) / _STEP
+        size = _weighted_sum(np.abs(flat), _WEIGHTS)
+    size += _NEAR_ZERO
+    position = (math.log(size) + _weighted_sum(flat, _OTHER_WEIGHTS) / size / 2) / _STEP
     # Two close numbers can fall on either side of one grid's line, but not of both grids' lines.
     cells = (f"{array.size} {math.floor(position + shift)}" for shift in (0, 0.5))
     return ":".join(NUMBERS + _keyed(cell, key) for cell in cells)

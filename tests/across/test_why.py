@@ -109,7 +109,8 @@ def test_a_line_that_does_not_repeat_hides_no_change_in_another(why):
 
 @pytest.mark.slow
 def test_a_program_that_takes_the_tracing_hook_gets_no_suspects(why):
-    _, (result,) = why("import sys; sys.settrace(None)\n" + ERROR)
+    done, (result,) = why("import sys; sys.settrace(None)\n" + ERROR)
+    assert "cause is unknown" in done.stdout
     assert (result["outcome"], result["suspects"]) == ("changed", []) and "hook" in result["error"]
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from difflib import SequenceMatcher
 
-from probe.across.controls import Change
+from probe.across.controls import NUMPY, Change
 from probe.across.results import ENDING
 from probe.across.trials import FINISHED, Trial
 from probe.across.views.differences import AsCode, ending, joined, unrepeatable_parts
@@ -157,6 +157,8 @@ def checks(explanation: Explanation) -> Iterator[str]:
     yield change.grounds
     yield from map(_about_one, explanation.experiments)
     reproduced = any(each.effect is Effect.REPRODUCES for each in explanation.experiments)
+    if not explanation.suspects and change.cause != NUMPY:
+        yield "No suspect was found, so the cause is unknown."
     if reproduced or not explanation.suspects:
         return
     first = explanation.suspects[0]
