@@ -51,6 +51,6 @@ def assert_runs_identical(runs: Sequence[Run], missed: Sequence[str], *, per_rou
         raise SplitsNotIdentical("\n".join(lines))
     if missed:
         raise SplitsNotIdentical(
-            f"unknown: some fits may have been missed\n  not seen: {missed[0]}\n"
-            "  fix: record the search in a block of its own"
+            f"unknown: some fits or rivals may have been missed\n  not checked: {missed[0]}\n"
+            "  fix: end the block before that line, to check what comes before it"
         )

@@ -89,6 +89,7 @@ class Contests:
         self._settle_outside_searches(self._pending[None])
         self._add_holdouts(holdouts)
         self.missed = accounting.missed_anywhere(log, self._pending[None].evidence, index)
+        self.missed += dict.fromkeys(self._rivalry.doubts)
 
     def _depth(self, step: Step) -> int:
         seen = {step.id}  # Only a damaged file has a circle.
@@ -111,7 +112,7 @@ class Contests:
                 attempts += batch_attempts(call)
         for step in self.steps.values():
             if step.role in ("model", "search") and not self._hand.is_scored(step):
-                watched = step.parent and self._hand.watched(step)
+                watched = self._hand.watched(step)
                 if watched:
                     attempts.append(watched)
                 elif not step.failure and step.role == "model":

@@ -50,6 +50,7 @@ class Attempt:
     fold: int = 0  # Its place in that splitting.
     follows_splitting: bool = False  # Its training rows are that split's too.
     on_training_rows: bool = False
+    is_only_watched: bool = False  # Its test rows are an `eval_set`, and nothing else scored it.
     inner_number: int = 0  # Where searches are the rivals: which candidate of its search.
 
     @property
@@ -213,13 +214,15 @@ class HandEvaluations:
         return step.id in self._scorings
 
     def watched(self, step: Step) -> Attempt | None:
-        """Inside a search, a booster's score on its `eval_set` may be what the search ranks by."""
+        """A booster scores its `eval_set` itself, and the program may rank models by that."""
         if step.table is None or step.problem:
             return None
         names = ("location", "place", "parent", "within", "trial", "test", "concurrent", "started")
         for table in reversed(step.watched):
             scoring = Scoring(fitted=step.id, table=table, **{n: getattr(step, n) for n in names})
+            scoring.problem = None
             attempt = self._attempt(step, scoring, Part(table))
+            attempt.is_only_watched = True
             if not self._overlap(attempt):
                 return attempt
         return None

@@ -11,8 +11,9 @@ from typing import TypeVar
 import numpy as np
 
 from probe.analysis.evaluations import Attempt
+from probe.analysis.phrases import at
 from probe.analysis.rows import Part, RowIndex, are_among, plain, root_of
-from probe.capture.log import Array
+from probe.capture.log import Array, Scalar, Table
 
 Item = TypeVar("Item")
 RowSet = tuple[int, int]
@@ -62,6 +63,23 @@ def _outline(attempt: Attempt) -> Hashable:
     return sum(part.size for part in attempt.parts), target
 
 
+def _split_table(attempt: Attempt) -> Table:
+    return (attempt.splitting.table if attempt.splitting else None) or attempt.table
+
+
+def _indices(attempt: Attempt) -> Hashable:
+    """Its test rows, as they were counted in its own data."""
+    if attempt.splitting:
+        return tuple(fit.test for fit in attempt.splitting.fits if fit)
+    return tuple(id(evaluation.test.rows) for evaluation in attempt.evaluations)
+
+
+def _looks_computed(setting: Scalar) -> bool:
+    """People type short numbers. A dictionary of weights shows only as a tag."""
+    is_long = isinstance(setting, float) and setting != float(f"{setting:.6g}")
+    return is_long or str(setting).startswith(("dict #", "ndarray #"))
+
+
 class Rivalry:
     def __init__(
         self, index: RowIndex, attempts: Sequence[Attempt], holdouts: Sequence[Part]
@@ -69,6 +87,7 @@ class Rivalry:
         self._index = index
         self._attempts, self._holdouts = attempts, holdouts
         self._row_sets: dict[object, RowSet] = {}
+        self.doubts: list[str] = []  # Where attempts were kept apart without proof.
         self._outer: dict[RowSet, set[str]] | None = None
 
     def row_set(self, *parts: Part) -> RowSet:
@@ -121,7 +140,39 @@ class Rivalry:
             is_apart = is_repeated_comparison(part) or roots[root_of(part[0].table)] > 1
             (separate if is_apart else doubtful).append(part)
         sizes = grouped(doubtful, lambda p: in_search or _outline(p[0]))
-        return separate + [[attempt for part in alike for attempt in part] for alike in sizes]
+        if len(sizes) > 1:
+            self._doubt("on data that could not be traced to one table", doubtful[0])
+        joined = [[attempt for part in alike for attempt in part] for alike in sizes]
+        # One model on other data is no comparison. But with the same labels in the same order,
+        # it may be other features of the same rows, and then other folds must not go unnoticed.
+        for alike in grouped(
+            separate, lambda part: _split_table(part[0]).target_order_tag or id(part)
+        ):
+            lost = len({root_of(part[0].table) for part in alike}) > 1
+            if lost and len({_indices(part[0]) for part in alike}) > 1:
+                alike = [[attempt for part in alike for attempt in part]]
+            joined += alike
+        return joined
+
+    def _doubt(self, how: str, attempts: list[Attempt]) -> None:
+        self.doubts.append(
+            f"whether the models that were scored{at(attempts[0].activity)} {how} are rivals"
+        )
+
+    def _join_settings_of_folds(self, attempts: list[Attempt]) -> None:
+        """A weight that each fold works out for itself, such as a class ratio, is no candidate."""
+        by_hand = [each for each in attempts if each.is_by_hand and each.splitting]
+        for alike in grouped(by_hand, lambda each: (each.splitting, each.model.model_name)):
+            one_each = len({attempt.fold for attempt in alike}) == len(alike) > 1
+            if not one_each or len({attempt.settings for attempt in alike}) == 1:
+                continue
+            models = [attempt.model.model or {} for attempt in alike]
+            columns = ({model.get(name) for model in models} for name in models[0])
+            varying = [values for values in columns if len(values) > 1]
+            if varying and all(any(map(_looks_computed, values)) for values in varying):
+                self._doubt("with other settings in each fold", alike)
+                for attempt in alike:
+                    attempt.settings = (alike[0].model.model_name, attempt.activity.place)
 
     def _by_part_of_the_data(self, attempts: list[Attempt], in_search: bool) -> list[list[Attempt]]:
         if len({plain(part.table) for attempt in attempts for part in attempt.parts}) == 1:
@@ -164,11 +215,11 @@ class Rivalry:
 
     def _tell_values_apart(self, attempts: list[Attempt]) -> None:
         """The same rows with other values, such as `X**2` and `X**3`, are other columns."""
-        split = [each.splitting.table if each.splitting else each.table for each in attempts]
-        digests = [table and table.unordered_digest for table in split]
+        split = list(map(_split_table, attempts))
+        digests = [table.unordered_digest for table in split]
         if None in digests or len(set(digests)) == 1:
             return
-        if len({self.row_set(Part(table)) for table in split if table}) == 1:
+        if len({self.row_set(Part(table)) for table in split}) == 1:
             for attempt, digest in zip(attempts, digests, strict=True):
                 attempt.columns = (attempt.columns, digest)
 
@@ -176,11 +227,18 @@ class Rivalry:
         """Attempts in one group are rivals, if they are of more than one candidate."""
         if len(attempts) < 2:
             return [attempts] if attempts else []
+        self._join_settings_of_folds(attempts)
         self._join_folds(attempts)
         self._tell_values_apart(attempts)
         # scikit-learn's `permutation_test_score` changes the target on purpose.
         one_function = all(getattr(attempt.activity, "function", "") for attempt in attempts)
         found = [attempts] if one_function else _by_target(attempts)
+        firsts = [group[0] for group in found]
+        sizes = {sum(part.size for part in first.parts) for first in firsts}
+        models = {frozenset(each.settings for each in group) for group in found}
+        # Windows of other lengths over one series look like other targets of the same rows.
+        if len(sizes) > 1 and len(models) > 1:
+            self._doubt("on other rows and targets", attempts)
         if in_search:
             found = [each for group in found for each in _scored_again(group)]
         return [part for group in found for part in self._by_part_of_the_data(group, in_search)]
@@ -197,7 +255,12 @@ class Rivalry:
                 elsewhere = other.activity.place != place[0].activity.place
                 if elsewhere and sum(part.size for part in other.parts) in sizes:
                     tried[self.row_set(*other.parts)].add(other.rival)
-            for attempt in place:
+            # If several models are scored on one training part, none of them is "the winner".
+            for attempt, *others in grouped(
+                place, lambda each: (self.row_set(each.parts[0]), each.model.model_kind)
+            ):
+                if others:
+                    continue
                 tuned = tried and len(tried.get(self.row_set(attempt.parts[0]), ())) > 1
                 if tuned or attempt.model.parent in searches:
                     attempt.settings = ("tuned", attempt.model.model_name)

@@ -113,6 +113,7 @@ class Table(Entry):
     made_by: Tuple[str, ...] = ()  # The steps upstream of its values, earliest first.
     target: Optional[str] = None  # "source/number": in one source, other numbers are other targets.
     target_tag: Optional[str] = None  # Equal for the same target values in any order.
+    target_order_tag: Optional[str] = None  # Equal for the same ones in the same order.
     targets: Optional[Array] = None
     class_names: Optional[List[str]] = None
     sorted_by_target: bool = False  # Said only of a numeric target, since that has no `targets`.

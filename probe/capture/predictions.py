@@ -15,6 +15,7 @@ _MOST_PREDICTIONS = 10000
 _MOST_BYTES = 16 << 20
 _RECENT = 32  # A metric scores one of the last few predictions, or else pools many.
 _MOST_COLUMNS = 32
+_MOST_BLENDED = 8
 _ROWS_COMPARED = 4096
 
 
@@ -86,6 +87,23 @@ def _holds(output: Array, column: Array) -> bool:
     return bool((output == column).all(axis=1).any())
 
 
+def _blended(given: Array, sized: List[Prediction]) -> List[Prediction]:
+    """The latest predictions of one table of which `given` is a weighted sum, if it is one."""
+    alike = [each for each in sized if each.table and each.table is sized[0].table][:_MOST_BLENDED]
+    rows = spread_rows(given.shape[1], _ROWS_COMPARED)
+    columns = [each.output_keys()[-1, rows] for each in alike if len(each.output_keys())]
+    # With few rows, any values are a weighted sum of some others.
+    if len(columns) < max(2, len(alike)) or len(rows) < 3 * len(columns):
+        return []
+    parts, whole = np.array(columns).view(np.float32).T, given[-1, rows].view(np.float32)
+    if not (np.isfinite(parts).all() and np.isfinite(whole).all()):
+        return []
+    factors = np.linalg.pinv(parts.astype(np.float64)).dot(whole)
+    if np.abs(parts.dot(factors) - whole).max() > 1e-5 * np.abs(whole).max():
+        return []
+    return [each for each, factor in zip(alike, factors) if abs(factor) > 1e-3]
+
+
 class Predictions:
     def __init__(self) -> None:
         self._latest: Deque[Prediction] = collections.deque(maxlen=_MOST_PREDICTIONS)
@@ -127,7 +145,7 @@ class Predictions:
             return []
         pooled = self._pooled([each for each in latest if each.rows < rows], given[-1])
         derived = (each for each in sized if _derives_from(given, each.output_keys()))
-        return pooled or [each for each in [next(derived, None)] if each]
+        return pooled or [each for each in [next(derived, None)] if each] or _blended(given, sized)
 
     def _pooled(self, shorter: List[Prediction], given: Array) -> List[Prediction]:
         """Out-of-fold predictions: those of one line and one kind of model, in any order."""

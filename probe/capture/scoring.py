@@ -216,6 +216,8 @@ def begin_metric(
             else:
                 by_life[prediction.life].append(prediction)
         pooled = len(by_life) > 1
+        if pooled and scored[0].rows == count_rows(y):  # A blend. The score is no member's own.
+            pooled, score = False, None
         fields: Dict[str, Any] = {"score": score, "metric": name, "pooled": pooled}
         for life, parts in by_life.items():
             table = _rows_predicted(parts, call, _labels_for(life, None if pooled else y))

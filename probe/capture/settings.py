@@ -4,6 +4,7 @@ Text is shown only if it is an option word of the library, such as "rbf". Any ot
 container, becomes a tag: equal tags are equal values, and nothing more can be learned from one.
 """
 
+import contextlib
 import functools
 import hashlib
 import inspect
@@ -37,6 +38,8 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 _LONGEST = 60
 # Settings that scoring the same model again may change. These are the libraries' own names.
 _INCIDENTAL = frozenset(["random_state", "seed", "n_jobs", "nthread", "verbose", "verbosity"])
+# These settings of the libraries' take values of the data, such as the highest salary.
+_IN_DATA_UNITS = frozenset(["constant", "fill_value", "missing_values", "base_score", "threshold"])
 _PLAIN_WORD = re.compile(r"[a-z]{1,12}(?:[_-]?[a-z0-9]{1,10})?\Z")
 _QUOTED_WORD = re.compile(r"""['"`]([\w:+-]{1,30})['"`]""")
 
@@ -89,6 +92,16 @@ def _settings(instance: Any) -> List[Tuple[str, Any]]:
     return found
 
 
+def _captured(function: Any) -> List[Any]:
+    """The plain values that a function takes from outside, such as the `d` of `lambda x: x**d`."""
+    values = [function.__globals__.get(name) for name in function.__code__.co_names]
+    for cell in function.__closure__ or ():
+        with contextlib.suppress(ValueError):  # The variable is not set yet.
+            values.append(cell.cell_contents)
+    values += function.__defaults__ or ()
+    return [value for value in values if isinstance(value, (str, numbers.Number))]
+
+
 def _content(value: Any, depth: int = 0) -> Any:
     """Plain data that differs where two values do, read without running their code."""
     kind = type(value)
@@ -104,11 +117,8 @@ def _content(value: Any, depth: int = 0) -> Any:
         items = itertools.islice(value.items() if kind is dict else value, 200)
         return sorted(repr(_content(item, depth + 1)) for item in items)
     if inspect.isfunction(value):
-        return (
-            value.__qualname__,
-            value.__code__.co_firstlineno,
-            _content(value.__defaults__, depth),
-        )
+        code = value.__code__
+        return value.__qualname__, code.co_firstlineno, _content(_captured(value), depth)
     if isinstance(value, functools.partial):
         return _content((value.func, value.args, value.keywords), depth)
     if kind.__module__.startswith("pathlib"):
@@ -133,8 +143,14 @@ def describe_value(value: Any, words: Container[str] = ()) -> Scalar:
     if type(value) is tuple and len(value) <= 6 and all(type(item) is int for item in value):
         return repr(value)  # Such as the sizes of layers.
     if inspect.isroutine(value) and value.__name__ != "<lambda>":
-        return shorten(value.__name__)
+        is_closure = inspect.isfunction(value) and value.__closure__ and _captured(value)
+        return shorten(value.__name__) + (f" #{tag(_content(value))}" if is_closure else "")
     return f"{name} #{tag(_content(value))}"
+
+
+def _is_particular(value: Scalar) -> bool:
+    """Whether a number has more digits than anyone would choose for a setting."""
+    return isinstance(value, (int, float)) and value != float(f"{value:.2g}")
 
 
 def describe_params(
@@ -152,6 +168,8 @@ def describe_params(
         )
         # A search replaces steps by name, so the list itself says nothing more than its length.
         described[key] = f"list of {len(value)}" if steps else describe_value(value, words)
+        if key.rpartition("__")[2] in _IN_DATA_UNITS and _is_particular(described[key]):
+            described[key] = f"number #{tag(described[key])}"
         if prefix.count("__") > 8:  # Models can refer to each other in a circle.
             continue
         if _is_estimator(value):

@@ -292,3 +292,80 @@ def test_inner_folds_of_a_target_encoder_get_every_check():
     )
     assert [run.name for run in recording.runs] == ["cross_val_score", *["TargetEncoder"] * 2]
     assert serious(recording) == ["group-on-both-sides"]
+
+
+CATEGORIES = pd.DataFrame(random.choice(list("abc"), (60, 4)), columns=list("pqrs"))
+FEW_VALUES = pd.DataFrame({"kind": random.randint(3, size=60), "age": random.randint(70, size=60)})
+FEW_VALUES["age"] = FEW_VALUES["age"].mask(random.rand(60) < 0.2)
+
+
+@both_seeds
+@pytest.mark.parametrize(
+    "features",
+    [
+        lambda n: pd.get_dummies(CATEGORIES) if n else CATEGORIES.rank(method="dense"),
+        lambda n: FEW_VALUES.fillna(n),
+    ],
+    ids=["recoded", "filled"],
+)
+def test_rows_are_followed_where_no_column_stays_as_it_was(cv, verdict, features):
+    recording = recorded(lambda: [cross_val_score(Ridge(), features(n), y, cv=cv) for n in (0, 1)])
+    assert only(recording.runs).verdict == verdict
+
+
+@pytest.mark.parametrize(
+    ("cv", "verdicts"), [(unseeded(), ["unknown"]), (seeded(), ["single"] * 2)]
+)
+def test_lost_features_for_the_same_labels_do_not_hide_other_folds(cv, verdicts):
+    def work():
+        for _ in range(2):
+            cross_val_score(Ridge(), X @ random.rand(4, 4), y, cv=cv)
+
+    assert [run.verdict for run in recorded(work).runs] == verdicts
+
+
+def test_windows_of_other_lengths_are_not_passed_over():
+    series = random.rand(80)
+    with probe.record() as recording:
+        for length, alpha in [(4, 1), (4, 2), (9, 3)]:
+            windows = np.array([series[end - length : end] for end in range(length, 80)])
+            cross_val_score(Ridge(alpha), windows, series[length:], cv=3)
+    with pytest.raises(probe.SplitsNotIdentical):
+        recording.assert_same_splits()
+
+
+def test_a_weight_that_each_fold_works_out_is_no_rival():
+    with probe.record() as recording:
+        for train, test in seeded().split(X):
+            model = LogisticRegression(class_weight={0: 1, 1: 1 / y[train].mean()})
+            model.fit(X[train], y[train]).score(X[test], y[test])
+    assert (only(recording.runs).verdict, serious(recording)) == ("single", [])
+    assert "other settings in each fold" in only(recording.unchecked)
+
+
+@both_seeds
+def test_a_value_that_a_function_captures_is_a_setting(cv, verdict):
+    from sklearn.pipeline import make_pipeline
+
+    def model(power):
+        return make_pipeline(FunctionTransformer(lambda data: data**power), Ridge())
+
+    recording = recorded(lambda: [cross_val_score(model(power), X, y, cv=cv) for power in (1, 2)])
+    assert only(recording.runs).verdict == verdict
+
+
+def test_a_blend_scores_its_members():
+    with probe.record() as recording:
+        models = [Ridge(alpha).fit(X[:40], y[:40]) for alpha in (1, 90)]
+        r2_score(y[40:], np.mean([model.predict(X[40:]) for model in models], axis=0))
+    assert (only(recording.runs).verdict, recording.unchecked) == ("identical", [])
+
+
+@pytest.mark.parametrize(("seed", "codes"), [(0, []), (1, ["compared-on-different-folds"])])
+def test_two_holdouts_that_differ_only_in_the_seed(seed, codes):
+    with probe.record() as recording:
+        train, test, y_train, y_test = train_test_split(X, y, random_state=0)
+        Ridge().fit(train, y_train).score(test, y_test)
+        train, test, y_train, y_test = train_test_split(X, y, random_state=seed)
+        LogisticRegression().fit(train, y_train).score(test, y_test)
+    assert serious(recording) == codes

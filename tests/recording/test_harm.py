@@ -19,6 +19,7 @@ import pytest
 from searches import only
 from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.compose import make_column_transformer
+from sklearn.dummy import DummyRegressor
 from sklearn.linear_model import LogisticRegression, Ridge
 from sklearn.metrics import r2_score
 from sklearn.model_selection import GridSearchCV, KFold, cross_val_score, train_test_split
@@ -65,6 +66,8 @@ def test_marked_values_reach_no_output(tmp_path):
         cross_val_score(make_pipeline(columns, Ridge()), frame, PAY, cv=2)
         grid = {"remote__api_key": ["MARKED/a", "db://MARKED"], "remote__column": ["salary"]}
         GridSearchCV(make_pipeline(remote.fit(frame), Ridge()), grid, cv=KFold(2)).fit(frame, PAY)
+        for pay in PAY[:2]:
+            cross_val_score(DummyRegressor(strategy="constant", constant=pay), X, PAY)
         train, test, y_train, y_test = train_test_split(frame, PAY)
         for key in ("MARKED one", "MARKED two"):
             model = make_pipeline(Remote(key, limit=PAY.max()), Ridge()).fit(train, y_train)
@@ -113,6 +116,14 @@ def test_nothing_outlives_its_last_use():
     finally:
         gc.enable()
     assert recording.runs
+
+
+def test_an_array_can_still_be_resized():
+    with probe.record():
+        data = X.copy()
+        Ridge().fit(data, y).score(data, y)
+        data.resize((10, 3))
+    assert data.shape == (10, 3)
 
 
 def test_lazy_items_are_not_read():

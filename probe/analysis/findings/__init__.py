@@ -42,8 +42,7 @@ _UNREPEATABLE = {
 def _not_repeatable(run: Run) -> Finding | None:
     for seed in dict.fromkeys(attempt.splitter.seed for attempt in run.attempts):
         if seed in _UNREPEATABLE:
-            code = fixes.HOLDOUT_ONCE if run.kind == "holdout" else fixes.SEEDED_SPLITTER
-            code = "" if seed == "subsample" else code.partition("  #")[0]
+            code = fixes.seeded(run.splitter) if seed in ("none", "RandomState") else ""
             return Finding("not-repeatable", Level.NOTE, *_UNREPEATABLE[seed], run, fix_code=code)
     return None
 

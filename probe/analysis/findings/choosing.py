@@ -73,6 +73,7 @@ def tuned_on_holdout(run: Run, scene: Scene) -> Finding | None:
 
 def stopped_on_test_rows(run: Run, scene: Scene) -> Finding | None:
     stopped = [fit for fit in run.fits if (model := fit.evaluation.model) and model.stopped_early]
+    stopped = [fit for fit in stopped if not fit.attempt.is_only_watched]
     for fit in stopped[:1] if not run.owner.within else ():
         model, index = fit.evaluation.model, scene.index
         assert model is not None

@@ -19,7 +19,7 @@ def _fix_code(run: Run) -> str:
     if splitting and splitting.kind == "holdout":
         return fixes.HOLDOUT_ONCE
     if "integer seed" in run.judgement.fix:
-        return fixes.SEEDED_SPLITTER
+        return fixes.seeded(run.splitter)
     return fixes.SPLIT_ONCE if "split once" in run.judgement.fix else ""
 
 
@@ -68,5 +68,5 @@ def compared_on_separate_lines(scene: Scene) -> Iterator[Finding]:
                     f"used for {theirs}, so part of any gap between them is the folds",
                     "pass one splitter with an integer seed to both",
                     repeats[0],
-                    fix_code=fixes.SEEDED_SPLITTER,
+                    fix_code=fixes.seeded(repeats[0].splitter),
                 )

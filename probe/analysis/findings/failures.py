@@ -20,6 +20,8 @@ def _cause(fit: Fit) -> tuple[str, str, str]:
     if _has_one_class(fit, side) and len(fit.split.test) > 1:
         cause = f"the {'training' if fit.failed else 'test'} rows are all of one class"
         code = fixes.STRATIFIED_HOLDOUT if fit.run.kind == "holdout" else fixes.STRATIFIED_FOLDS
+        if "tratified" in fit.run.splitter.text:
+            return cause, "use fewer folds or more rows, so that each part has every class", ""
         return cause, "split so that each part has every class", code
     if not fit.failed and len(fit.split.test) == 1:
         cause = "this score is not defined for a single test row"

@@ -3,6 +3,8 @@
 They use the names of scikit-learn's documentation, such as `X`, `y`, `model` and `cv`.
 """
 
+from probe.capture.log import Splitter
+
 SEEDED_SPLITTER = "cv = KFold(5, shuffle=True, random_state=0)  # give this one to every model"
 SPLIT_ONCE = "cv = list(cv.split(X, y))  # once, before the first candidate"
 HOLDOUT_ONCE = "X_train, X_test, y_train, y_test = train_test_split(X, y, random_state=0)  # once"
@@ -42,6 +44,18 @@ STATISTIC_OF_TRAINING_ROWS = """\
 value = X_train[column].median()  # or whichever statistic, from the training rows alone
 X_train[column], X_test[column] = X_train[column].fillna(value), X_test[column].fillna(value)"""
 TRANSFORM_ONLY = "X_test = step.transform(X_test)  # not fit_transform"
+
+
+def seeded(splitter: Splitter) -> str:
+    """The program's own splitter, with an integer seed."""
+    if splitter.text == "a stratified split":
+        return STRATIFIED_HOLDOUT
+    if splitter.text == "a shuffled split":
+        return HOLDOUT_ONCE.partition("  #")[0]
+    if not splitter.family.endswith(")") or splitter.seed == "fixed":
+        return SEEDED_SPLITTER
+    comma = "" if splitter.family.endswith("()") else ", "
+    return f"cv = {splitter.family[:-1]}{comma}random_state=0)"
 
 
 def into_the_pipeline(step: str) -> str:

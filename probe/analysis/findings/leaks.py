@@ -123,7 +123,7 @@ def _finding(leak: _Leak) -> Finding:
         fix, code = "reuse the step as it was fitted on the training rows", fixes.TRANSFORM_ONLY
     if step.learns == "resamples":
         kind, level = "resampled-before-split", Level.ERROR
-        message = f"{who} made up, copied or chose by their labels {tested} {scored}"
+        message = f"{who} ran before the split, and so saw or made up {tested} {scored}"
         fix = "resample training rows only, with the sampler in imbalanced-learn's pipeline"
         code = fixes.sampler_into_the_pipeline(step.name)
     elif step.learns == "labels":

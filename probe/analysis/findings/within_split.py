@@ -9,7 +9,7 @@ from probe.analysis.findings import fixes
 from probe.analysis.findings.finding import Finding, in_fold
 from probe.analysis.labels import Found
 from probe.analysis.phrases import a_few, counted
-from probe.analysis.rows import mask_of
+from probe.analysis.rows import as_array, mask_of
 from probe.analysis.runs import Fit, Run
 from probe.capture.log import Array
 
@@ -26,6 +26,10 @@ def train_test_overlap(run: Run) -> Finding | None:
         if fit.split.unsure is not None:
             trained[fit.split.unsure] = False
         shared = trained.take(fit.split.test)
+        if shared.any() and not fit.attempt.is_by_hand:
+            # A batch's own indices are exact. Counted in other data, two equal rows may be one.
+            train, test = fit.evaluation.train, fit.evaluation.test
+            shared = mask_of(train.rows, train.table.rows)[as_array(test.rows)]  # type: ignore[arg-type]
         if np.count_nonzero(shared):
             return Finding(
                 "train-test-overlap",

@@ -118,7 +118,9 @@ def _join(new: Sketch, old: Sketch, pairs: Pairs) -> Optional[Match]:
         several = np.flatnonzero(present & (ordered.take(first + 1, mode="clip") == ours >> bits))
         counts[several] = ordered.searchsorted(ours[several] >> bits, "right") - first[several]
         unsure = _resolve_twins(positions, first, counts, order)
-    if found == new.rows and not complete:
+    if found < new.rows and not complete:
+        unsure = np.flatnonzero(present)  # Some rows in some columns: any one may be chance.
+    elif not complete:
         pairs = {**equal_columns(new, old, positions), **pairs}
         complete = is_complete(new, old, pairs)
     return Match(

@@ -4,13 +4,13 @@ These matches only check a guess, such as "these are the rows that the splitter 
 `joining` needs no guess, and costs a sort.
 """
 
-from typing import Dict, NamedTuple, Optional
+from typing import Dict, List, NamedTuple, Optional
 
 import numpy as np
 
 from ..log import Array
 from . import chance
-from .keys import spread_rows, weights
+from .keys import MISSING, spread_rows, weights
 from .sketches import WHOLE_ROW, Sketch
 
 Pairs = Dict[int, int]  # For kept columns of the new table, the equal kept column of the old one.
@@ -25,7 +25,7 @@ class Match(NamedTuple):
     found: int  # How many rows were found.
     complete: bool  # All columns of the new table agree.
     unsure: Optional[Array] = None  # Rows of the new table that have several twins in the old.
-    rescaled: bool = False  # The columns agree in their order of values, not in the values.
+    rescaled: bool = False  # The columns agree up to a scale or a coding, not in their values.
 
 
 def _taken(keys: Array, positions: Optional[Array]) -> Array:
@@ -109,7 +109,22 @@ def at_positions(
         proved = (complete and chance.tells_rows_apart(keys)) or _any_irregular(keys)
     else:
         proved = False
-    return Match(positions, pairs, new.rows, complete) if proved or _is_varied(keys) else None
+    proved = proved or _is_varied(keys)
+    filled = [] if proved else _filled_columns(new, old, positions)
+    if filled:
+        proved = _is_varied(new.keys[sorted({*pairs, *filled})])
+    return Match(positions, pairs, new.rows, complete) if proved else None
+
+
+def _filled_columns(new: Sketch, old: Sketch, positions: Optional[Array]) -> List[int]:
+    """The columns that agree wherever the old table has a value. Its gaps have been filled."""
+    found: List[int] = []
+    for column in np.flatnonzero((old.keys == MISSING).any(axis=1))[:COLUMNS_TRIED]:
+        theirs = _taken(old.keys[column], positions)
+        known = theirs != MISSING
+        if 2 * np.count_nonzero(known) > len(known):
+            found += np.flatnonzero((new.keys[:, known] == theirs[known]).all(axis=1)).tolist()
+    return found
 
 
 def _rises_with(ours: Array, theirs: Array) -> bool:
@@ -156,6 +171,34 @@ def rescaled_at(new: Sketch, old: Sketch, positions: Optional[Array]) -> Optiona
     if not chance.tells_rows_apart(new.keys[proved]):
         return None
     return Match(positions, pairs, new.rows, False, rescaled=True)
+
+
+def _functions_of(ours: Array, theirs: Array) -> Array:
+    """Which of our columns vary, and yet have one value for each value of theirs."""
+    order = np.argsort(theirs)
+    steps = np.diff(ours[:, order], axis=1) != 0
+    return np.flatnonzero(steps.any(axis=1) & ~steps[:, np.diff(theirs[order]) == 0].any(axis=1))
+
+
+def recoded_at(new: Sketch, old: Sketch, positions: Optional[Array]) -> Optional[Match]:
+    """Like `at_positions`, for categories that were all turned into codes or dummy columns."""
+    if new.rows < 4 * chance.FEWEST_DISTINCT or not new.categorical:
+        return None
+    probe, pairs = spread_rows(new.rows, 4 * _PROBE_ROWS), {}
+    theirs = old.keys[:, probe if positions is None else positions[probe]]
+    for column in old.categorical[: 4 * COLUMNS_TRIED]:
+        likely = _functions_of(new.keys[:, probe], theirs[column])
+        if len(likely):
+            proved = likely[_functions_of(new.keys[likely], _taken(old.keys[column], positions))]
+            pairs.update(dict.fromkeys(proved.tolist(), column))
+        elif not pairs and column == old.categorical[:4][-1]:
+            return None  # A wrong guess, nearly always.
+    # One recoded column might be the target, which proves nothing.
+    if len(set(pairs.values())) < 2 or not _any_irregular(paired(new, pairs)):
+        return None
+    explains_all = set(new.categorical) <= set(pairs) and len(new.categorical) == len(new.keys)
+    proved_rows = explains_all or chance.tells_rows_apart(paired(new, pairs))
+    return Match(positions, pairs, new.rows, False, rescaled=True) if proved_rows else None
 
 
 def positions_by_index(new: Sketch, old: Sketch) -> Optional[Array]:

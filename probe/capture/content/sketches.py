@@ -29,6 +29,17 @@ class Sketch:
             self.names = [text_key(str(names[at])) if at >= 0 else 0 for at in self.columns]
         self.index = _index_keys(cells.index())
         self._ordered: Optional[Array] = None
+        self._categorical: Optional[List[int]] = None
+
+    @property
+    def categorical(self) -> List[int]:
+        """The kept columns in which each value comes several times, on average."""
+        if self._categorical is None:
+            sample = np.sort(self.keys[:, spread_rows(self.rows, _SAMPLE_ROWS)], axis=1)
+            changes = (sample[:, 1:] != sample[:, :-1]).sum(axis=1)
+            repeating = (changes > 0) & (4 * changes < sample.shape[1])
+            self._categorical = np.flatnonzero(repeating).tolist()
+        return self._categorical
 
     @property
     def ordered(self) -> Array:

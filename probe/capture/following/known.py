@@ -1,10 +1,12 @@
 """A table that the tracker remembers, with what it needs to recognise its rows again."""
 
+import contextlib
 import weakref
 from typing import Any, Dict, List, NamedTuple, Optional, Tuple
 
 import numpy as np
 
+from ..content.chance import tells_rows_apart
 from ..content.sketches import Sketch
 from ..log import Array, Rows, Table, new_id
 
@@ -51,13 +53,17 @@ class Known:
         self._holder: Any = None
 
     def remember_object(self, data: Any) -> None:
-        try:
-            self._holder = weakref.ref(data)
-        except TypeError:  # A list.
-            self._holder = id(data)
+        self._holder = id(data)
+        # NumPy refuses to resize an array that has a weak reference, and a list cannot have one.
+        # An id may be used again, but then equal content that tells rows apart is proof enough.
+        if not (
+            isinstance(data, np.ndarray) and self.sketch and tells_rows_apart(self.sketch.keys)
+        ):
+            with contextlib.suppress(TypeError):
+                self._holder = weakref.ref(data)
 
     def is_object(self, data: Any) -> bool:
-        """For a list this can be wrong, so the content is always compared as well."""
+        """For a list or an array this can be wrong, so the content is always compared as well."""
         holder = self._holder
         return bool(holder == id(data) if type(holder) is int else holder and holder() is data)
 

@@ -2,6 +2,7 @@
 
 import contextlib
 import hashlib
+import zlib
 from typing import Any, List, NamedTuple, Optional, Tuple
 
 import numpy as np
@@ -165,6 +166,7 @@ def labelled(
             table.target = _target_of(known, keys) if names_target else None
             if names_target and known.is_described:
                 table.target_tag = tag((len(keys), int(keys.sum(dtype=np.uint64))))
+                table.target_order_tag = tag(zlib.crc32(keys.data))
             classes = labels.classes and _classes(labels.y, keys, labels.classes == "named")
             if classes:
                 table.targets, table.class_names = pool.share(classes[0]).array, classes[1]

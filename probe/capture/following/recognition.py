@@ -93,6 +93,7 @@ def _explanations(new: Sketch, tables: Sequence[Known], hints: Hints) -> Iterato
     if not explained:
         for old, sketch, positions in guesses:
             match = matching.rescaled_at(new, sketch, positions)
+            match = match or matching.recoded_at(new, sketch, positions)
             if match:
                 explained.add(old)
                 yield old, match
