@@ -7,6 +7,10 @@ from pathlib import Path
 
 NAMES = (
     "recording",
+    "hand_loops",
+    "holdout",
+    "costly_data",
+    "verdicts",
     "scale",
     "commands",
     "report",
