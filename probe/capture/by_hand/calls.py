@@ -9,6 +9,7 @@ import numpy as np
 
 from .. import frames
 from ..content.containers import read
+from ..following.tracker import Tracker
 from ..scope import Scope
 from .applying import Applications, Before, note_changes
 from .columns import FEWEST_ROWS
@@ -26,6 +27,10 @@ KINDS = {
     "quantile": "quantile",
 }
 _MOST_COLUMNS = 32  # Of a table of group statistics.
+# A line that has run this often with no statistic being applied is a loop over rows or groups.
+# Watching it further would only slow it down.
+MOST_IDLE_CALLS = 256
+_MOST_UNUSED_SHEETS = 32  # So is one that changes this many tables before any gets to a model.
 
 End = Optional[Callable[[Any], None]]  # Is given the result, or None if the call failed.
 
@@ -63,8 +68,10 @@ class PandasCall(NamedTuple):
     def place(self, statistics: Statistics, data: Any) -> None:
         watch = self.watch
         watch.applications.place(statistics, data, self.scope, self.frame)
-        for site in (site_of(self.frame), *(site for each in statistics for site in each.sites)):
-            watch.idle_calls.pop(site, None)
+        here = site_of(self.frame)
+        is_in_vain = self.scope.shared[Tracker].by_hand.unused_sheets[here] > _MOST_UNUSED_SHEETS
+        for site in (here, *(site for each in statistics for site in each.sites)):
+            watch.idle_calls[site] = MOST_IDLE_CALLS if is_in_vain else 0
 
 
 def _is_across_columns(axis: Any) -> bool:

@@ -29,6 +29,8 @@ class Ledger:
         self._columns: Deque[MadeColumn] = collections.deque(maxlen=_MOST_COLUMNS)
         self._grouped: Dict[str, Statistic] = {}  # By step, until they are known to be of a target.
         self._version = 0
+        # For each line, how many sheets it has started since a table last reached scikit-learn.
+        self.unused_sheets: Dict[Any, int] = collections.defaultdict(int)
 
     def sheet_with(self, identity: Any) -> Optional[Sheet]:
         return next((sheet for sheet in self._sheets if sheet.identity is identity), None)
@@ -36,6 +38,7 @@ class Ledger:
     def new_sheet(self, frame: Any, site: Any) -> Sheet:
         sheet = Sheet(frame, site)
         self._sheets.insert(0, sheet)
+        self.unused_sheets[site] += 1
         dropped = [each for each in self._sheets if each.site == site][_MOST_SHEETS_OF_A_LINE:]
         kept = [each for each in self._sheets if each not in dropped][:_MOST_SHEETS]
         while len(kept) > 2 and sum(each.size for each in kept) > _MOST_BYTES:
@@ -56,6 +59,7 @@ class Ledger:
         if known.sketch is None or known.compared_with == self._version:
             return False
         known.compared_with = self._version
+        self.unused_sheets.clear()
         family = (each for each in recent if each.source is known.source and each.sketch)
         largest = max(family, key=lambda each: each.table.rows)
         places = {}
@@ -79,25 +83,29 @@ class Ledger:
         self, known: Known, data: Any, places: Dict[Sheet, Tuple[Array, Array]]
     ) -> Dict[int, Tuple[Mark, ...]]:
         found: Dict[int, Tuple[Mark, ...]] = collections.defaultdict(tuple)
-        explained: Dict[Tuple[int, bool], Set[int]] = collections.defaultdict(set)
+        filled: Dict[int, Set[int]] = collections.defaultdict(set)
         blocks = _Blocks(known, data)
+        rewritten: Set[int] = set()
         for made in [made for made in self._columns if made.sheet in places]:
+            if made.how != "filled" and len(rewritten) == known.table.columns:
+                continue  # Earlier rounds of a loop have nothing to add.
             positions, inverse = places[made.sheet]
             present = (inverse[made.rows] >= 0) & (made.keys != MISSING)
             if not made.changed[present].any():
                 continue
             rows = inverse[made.rows[present]]
             columns = columns_made_from(made, present, blocks.at(rows))
-            changed = set(rows[made.changed[present]].tolist()) if columns else set()
             for column in columns:
                 # Two folds can have the same median. Then the later one made this column.
-                later = explained[column, made.how == "filled"]
-                is_spent = made.how == "filled" and changed <= later
-                if not (
-                    is_spent or (later and made.how != "filled") or blocks.is_newer(column, made)
-                ):
+                if made.how == "filled":
+                    changed = set(rows[made.changed[present]].tolist())
+                    is_latest = not changed <= filled[column]
+                    filled[column] |= changed
+                else:
+                    is_latest = column not in rewritten
+                    rewritten.add(column)
+                if is_latest and not blocks.is_newer(column, made):
                     found[column] += self._marks_of(made, known, positions)
-                later |= changed
         return found
 
     def _marks_of(self, made: MadeColumn, known: Known, positions: Array) -> Tuple[Mark, ...]:

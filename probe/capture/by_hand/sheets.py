@@ -63,16 +63,18 @@ class Sheet:
 
     def update(self, result: Any, columns: Sequence[int]) -> None:
         """Take over changed columns. Their names only say where to put them: content decides."""
-        cells, names = read(result), self._versions[0].names or []
-        for column in columns:
-            name = text_key(str(result.name if result.ndim == 1 else result.columns[column]))
-            if name in names:
-                if len(self._versions) == 1:
-                    self._versions.insert(0, copy.copy(self._versions[0]))
-                    self._versions[0].keys = self._versions[1].keys.copy()
-                latest = self._versions[0]
-                latest.keys[names.index(name)] = cells.keys(np.array([column]))[0]
-                latest._ordered = None
+        labels = [result.name] if result.ndim == 1 else list(result.columns)
+        places = {name: place for place, name in enumerate(self._versions[0].names or ())}
+        pairs = [(at, places.get(text_key(str(labels[at])))) for at in columns]
+        kept = {at: place for at, place in pairs if place is not None}
+        if not kept:
+            return
+        if len(self._versions) == 1:
+            self._versions.insert(0, copy.copy(self._versions[0]))
+            self._versions[0].keys = self._versions[1].keys.copy()
+        latest = self._versions[0]
+        latest.keys[list(kept.values())] = read(result).keys(np.array(list(kept)))
+        latest._ordered = None
 
     def rows_of(self, known: Known) -> Optional[Array]:
         """For each row of `known`, its row in this sheet or -1. None if none is known to be."""

@@ -26,9 +26,6 @@ from ..wrapping import HookedCall
 
 Observer = Callable[[PandasCall], End]
 
-# A line that has run this often with no statistic being applied is a loop over rows or groups.
-# Watching it further would only slow it down.
-_MOST_IDLE_CALLS = 256
 _OPERATORS = ("add", "sub", "mul", "truediv")
 _ARITHMETIC = (
     *(form.format(name) for name in _OPERATORS for form in ("{}", "__{}__", "__r{}__", "__i{}__")),
@@ -150,7 +147,7 @@ def _is_worth_watching(scope: Scope, name: str, owner: Any, frame: FrameType) ->
         return False  # What an estimator computes is part of its own step.
     watch: Watch = scope.shared[Watch]
     site = frame.f_code, frame.f_lineno
-    if watch.idle_calls[site] >= _MOST_IDLE_CALLS:
+    if watch.idle_calls[site] >= calls.MOST_IDLE_CALLS:
         return False
     kinds = watch.piecewise.get(threading.get_ident())
     if kinds is not None:
