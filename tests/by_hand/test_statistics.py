@@ -106,6 +106,11 @@ QUIET = {
     "df['port'] = df['port'].map({'S': 0, 'C': 1})\nholdout(df)",
     "outliers removed": "holdout(df[df['fare'] < df['fare'].quantile(0.95)])",
     "another file": "df['age'] = df['age'].fillna(passengers(seed=1)['age'].mean())\nholdout(df)",
+    "many equal rows": """
+df = df[['age', 'deck', 'lived']].assign(age=df['age'] // 2)
+plotted = df.fillna(df.median())
+a, b = (part.reset_index(drop=True) for part in split(df))
+score(a.fillna(a.median()), b.fillna(a.median()))""",
     "each fold by itself": """
 for a, b in KFold(4).split(df):
     train, test = df.iloc[a], df.iloc[b]
@@ -138,6 +143,20 @@ def test_a_filling_shows_through_a_scaler_that_is_fitted_rightly():
 scaler = StandardScaler().fit(a)
 Ridge().fit(scaler.transform(a), y).score(scaler.transform(b), z)"""
     assert leaks_in(FILL + program) == [(ROWS, 1)]
+
+
+def test_folds_with_gaps_in_other_columns_are_one_candidate():
+    program = """df['weight'] = df['fare'].sample(frac=1, random_state=0).values
+df.loc[0, 'fare'] = df.loc[100, 'weight'] = np.nan
+df = df.drop(columns='town')
+for a, b in KFold(3).split(df):
+    train, test = df.iloc[a], df.iloc[b]
+    usual = train.mean(numeric_only=True)
+    train, test = (pd.get_dummies(part.fillna(usual)) for part in (train, test))
+    score(train, test)"""
+    recording = recorded(program)
+    assert [run.candidates for run in recording.runs] == [1]
+    assert recording.findings == []
 
 
 def test_the_finding_names_the_statistic_and_counts_the_test_rows():

@@ -122,7 +122,7 @@ def test_a_scaler_fitted_again_on_the_test_part():
 
 
 def test_a_step_that_made_some_columns_of_a_frame():
-    frame = pd.DataFrame(X[:, :4], columns=list("abcd"))
+    frame = pd.DataFrame(X[:, :4].copy(), columns=list("abcd"))
     frame.loc[::3, "b"] = np.nan
 
     def program():
@@ -177,6 +177,13 @@ class Restless(Ridge):
         return super().predict(X) + np.random.default_rng().normal(size=len(X))
 
 
+class Interrupted(Ridge):
+    def fit(self, X, y):
+        if current() is None:  # Only a replay runs outside the recording.
+            raise KeyboardInterrupt
+        return super().fit(X, y)
+
+
 def thresholded():
     chosen = selected()
     accuracy_score(y[TEST], Ridge().fit(chosen[TRAIN], y[TRAIN]).predict(chosen[TEST]) > 0.5)
@@ -201,6 +208,7 @@ def by_hand():
     [
         (lambda: holdout(Restless(), selected()), "gives another score"),
         (lambda: holdout(Ridge(), selected() * 2), "changed the step's output"),
+        (lambda: holdout(Interrupted(), selected()), "was interrupted"),
         (thresholded, "changed the predictions"),
         (weighted, "such as weights"),
         (pooled, "several models' predictions"),

@@ -82,6 +82,17 @@ def restate(known: Known) -> None:
     known.table.made_by = made_by
 
 
+def _columns_chosen(new: Known) -> List[str]:
+    """Tells apart the tables that hold other columns of one source."""
+    assert new.sketch is not None
+    if new.sketch.names is None or not new.sketch.whole:
+        return sorted(map(str, new.column_tokens))
+    # Which columns keep their values differs from fold to fold, as when only some have gaps to
+    # fill. A frame's labels do not, so they stand for all that no estimator made.
+    by_estimators = {token[0] for token in new.column_tokens if token and len(token) == 2}
+    return sorted(map(str, [*new.sketch.names, *(by_estimators - {""})]))
+
+
 def inherit(new: Known, matches: List[Tuple[Known, Match]], recent: Iterable[Known]) -> None:
     """Give a table the history of the columns that it shares with earlier ones."""
     assert new.sketch is not None
@@ -106,7 +117,7 @@ def inherit(new: Known, matches: List[Tuple[Known, Match]], recent: Iterable[Kno
     if same_layout and (match.complete or len(match.pairs) == len(new.marks)):
         new.table.features = old.table.features
     else:
-        new.table.features = _features(old, new.sketch.width, sorted(map(str, new.column_tokens)))
+        new.table.features = _features(old, new.sketch.width, _columns_chosen(new))
     made_here = (_recipe(new), "by hand")
     new.column_tokens = [token or (*made_here, at) for at, token in enumerate(new.column_tokens)]
     new.table.made_by = tuple(mark.step for mark in new.all_marks())
