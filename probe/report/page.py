@@ -13,6 +13,7 @@ from probe.report import details
 from probe.report import summary as wording
 from probe.report.diagnostics import cause_of
 from probe.report.groups import Group
+from probe.report.measurements import measurement_of
 from probe.report.page_maps import fold_map_html
 from probe.report.run_lines import VERDICT_WORDS, RunLine, place_of
 from probe.report.summary import Summary
@@ -71,7 +72,10 @@ def _finding(finding: Finding) -> Iterator[str]:
     level = finding.level
     yield f'<div class="card {level}"><p><mark class="{level}">{level}</mark>'
     yield f"<b>{finding.code}</b> at {place}</p>"
-    yield f"<p>{_text(cause_of(finding))}</p><p><b>Fix:</b> {_text(finding.fix)}</p>"
+    yield f"<p>{_text(cause_of(finding))}</p>"
+    if measurement := measurement_of(finding):
+        yield f"<p>{_text(measurement)}</p>"
+    yield f"<p><b>Fix:</b> {_text(finding.fix)}</p>"
     yield _code(finding.fix_code.splitlines()) + "</div>"
 
 

@@ -247,9 +247,10 @@ X, y = random.normal(size=(160, 2000)), random.randint(0, 2, 160)
 print(cross_val_score(LogisticRegression(), SelectKBest(k=25).fit_transform(X, y), y).mean())
 """
     )
-    ran = cli("run", "--measure", "--save", "noise.probe", "noise.py")
+    ran = cli("run", "--measure", "--save", "noise.probe", "--html", "noise.html", "noise.py")
     assert "measuring the score at noise.py:8" in ran.stderr
     assert "as reported" in ran.stderr
+    assert "as reported" in (tmp_path / "noise.html").read_text("utf-8")
     shown = json.loads(cli("show", "--json", "-", "noise.probe").stdout)
     measured = shown["results"][0]["findings"][0]["measured"]
     assert measured["reported"] == pytest.approx(float(ran.stdout))
