@@ -2,13 +2,14 @@
 
 import importlib.util
 import json
+import os
 import shutil
-import subprocess
 import sys
 import tempfile
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
+from probe.environments.processes import run_process
 from probe.errors import ProbeError
 from probe.guide.answers import GRAMMAR
 from probe.guide.blocks import Chapter
@@ -51,8 +52,9 @@ def _write_files(folder: Path, files: dict[str, str]) -> None:
 def _run_sphinx(source: Path, built: Path, release: str) -> None:
     command = [sys.executable, "-m", "sphinx", "--quiet", "--conf-dir", str(Path(__file__).parent)]
     command += ["--doctree-dir", str(source / "doctrees"), f"--html-define=scikit_learn={release}"]
-    done = subprocess.run(
-        [*command, ".", str(built)], cwd=source, capture_output=True, text=True, errors="replace"
+    variables = {**os.environ, "PYTHONIOENCODING": "utf-8"}
+    done = run_process(
+        [*command, ".", str(built)], variables=variables, timeout=None, folder=source
     )
     if done.returncode:
         raise ProbeError(f"Sphinx could not build the site:\n{done.stderr.strip()}")
