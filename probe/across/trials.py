@@ -18,6 +18,7 @@ from probe.environments.selection import Choice, run_each
 from probe.environments.signals import STOP_SIGNALS, Interrupted
 from probe.remote.trial import EXCEPTION_SUFFIX
 from probe.storage.reading import read_log
+from probe.storage.writing import write_log
 
 FINISHED = "finished"
 
@@ -124,15 +125,20 @@ def run_trial(
     choice: Choice,
     words: Sequence[str],
     observer: str = "remote.trial",
+    save: str | None = None,
     **streams: Any,
 ) -> Trial:
+    """The recording goes to `save` at once, so that a signal that ends the command spares it."""
     with run_under(observer, environment, words, **streams) as (status, result):
+        log = read_log(result) if result else None
+        if log and save:
+            write_log(log, save)
         stop_if_interrupted(status)
-        if result is None:
+        if result is None or log is None:
             return Trial(choice, status)
         file = result.with_name(result.name + EXCEPTION_SUFFIX)
         failure = Failure(**json.loads(file.read_bytes())) if status and file.exists() else None
-        return Trial(choice, status, Evidence(read_log(result)), failure=failure)
+        return Trial(choice, status, Evidence(log), failure=failure)
 
 
 @contextlib.contextmanager

@@ -22,7 +22,6 @@ from probe.environments.selection import Choice, run_each
 from probe.output.console import make_console
 from probe.output.text import printable
 from probe.report.results import write_results
-from probe.storage.writing import write_log
 
 _FILE_OPTIONS = ("save", "html", "plot")
 
@@ -31,21 +30,25 @@ def _say(message: str) -> None:
     print(f"probe: {printable(message)}", file=sys.stderr, flush=True)
 
 
-def _run_all(choices: Sequence[Choice], words: list[str], args: argparse.Namespace) -> list[Trial]:
+def _run_all(
+    files: dict[Choice, dict[str, Any]], words: list[str], args: argparse.Namespace
+) -> list[Trial]:
+    choices = list(files)
     by_label = {choice.label: choice for choice in choices}
     printing = threading.Lock()
     stdout = sys.stderr if args.json == "-" else sys.stdout  # Keeps the JSON readable.
 
+    def run_in(environment: Environment, **streams: Any) -> Trial:
+        choice = by_label[environment.label]
+        return run_trial(environment, choice, words, save=files[choice]["save"], **streams)
+
     def in_turn(environment: Environment) -> Trial:
         _say(f"running in {environment.label}")
-        return run_trial(environment, by_label[environment.label], words, stdout=stdout)
+        return run_in(environment, stdout=stdout)
 
     def side_by_side(environment: Environment) -> Trial:
         with tempfile.TemporaryFile() as output, tempfile.TemporaryFile() as errors:
-            streams: dict[str, Any] = {"stdin": subprocess.DEVNULL, "stdout": output}
-            trial = run_trial(
-                environment, by_label[environment.label], words, **streams, stderr=errors
-            )
+            trial = run_in(environment, stdin=subprocess.DEVNULL, stdout=output, stderr=errors)
             with printing:  # Held back until now, so that releases do not print over each other.
                 _say(f"ran in {environment.label}")
                 for held, stream in ((output, stdout), (errors, sys.stderr)):
@@ -95,7 +98,7 @@ def run_across(choices: Sequence[Choice], words: list[str], args: argparse.Names
     names = (name for by_option in files.values() for name in by_option.values())
     check_destinations([args.json, *names], words[0])
 
-    trials = sorted(_run_all(choices, words, args), key=lambda trial: trial.age)
+    trials = sorted(_run_all(files, words, args), key=lambda trial: trial.age)
     run_control = None if args.no_controls else functools.partial(_run_control, words)
     comparison = compare(trials, run_control)
 
@@ -103,8 +106,6 @@ def run_across(choices: Sequence[Choice], words: list[str], args: argparse.Names
     for trial in trials:
         if trial.evidence:
             own_args = argparse.Namespace(**files[trial.choice], json=None, ignore=args.ignore)
-            if own_args.save:
-                write_log(trial.evidence.log, own_args.save)
             write_files(trial.evidence, own_args)
             for name in filter(None, files[trial.choice].values()):
                 _say(f"wrote {name}")

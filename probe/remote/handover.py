@@ -62,7 +62,7 @@ class Handover:
 
         def hand_over(signal_name: Optional[str] = None) -> None:
             if os.getpid() == process:  # A forked child inherits exit handlers.
-                for number in watched:
+                for number in (signal.SIGINT, *watched):  # A repeated one must not cost the result.
                     signal.signal(number, signal.SIG_IGN)
                 self._write(write, signal_name)
 

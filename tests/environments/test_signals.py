@@ -21,6 +21,7 @@ X = y = np.arange(30.0).reshape(-1, 1)
 GridSearchCV(DummyRegressor(), {{"strategy": ["mean", "median"]}}, n_jobs={jobs}).fit(X, y)
 """
 READY = "print('ready', flush=True)\n"
+STAYS = "signal.signal(signal.SIGINT, signal.SIG_IGN); time.sleep(600)"
 needs_signals = windows_lacks("SIGTERM or SIGHUP that a process can handle")
 
 
@@ -165,7 +166,7 @@ def test_ctrl_c_keeps_the_recording(start, tmp_path, temporary):
     assert not any(temporary.iterdir())
 
 
-@pytest.mark.parametrize("then", ["raise", pytest.param("time.sleep(600)", marks=pytest.mark.slow)])
+@pytest.mark.parametrize("then", ["raise", pytest.param(STAYS, marks=pytest.mark.slow)])
 def test_ctrl_c_ends_programs_that_run_side_by_side(start, bare, tmp_path, temporary, then):
     script = f"""
         import glob
@@ -182,6 +183,7 @@ def test_ctrl_c_ends_programs_that_run_side_by_side(start, bare, tmp_path, tempo
     process = start(script, "--parallel", "--python", sys.executable, "--python", bare)
     assert process.communicate(timeout=120)[1].endswith("probe: interrupted\n")
     assert process.returncode == 130
+    assert len(list(tmp_path.glob("saved-*"))) == (2 if then == "raise" else 0)
     assert not any(psutil.pid_exists(int(mark.stem)) for mark in tmp_path.glob("*.started"))
     assert not any(temporary.iterdir())
 
