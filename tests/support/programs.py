@@ -30,7 +30,7 @@ def make_data(container, values, seed):
     makers = {
         "array": lambda: X,
         "frame": lambda: frame,
-        "arrow": lambda: frame.convert_dtypes(dtype_backend="numpy_nullable"),
+        "arrow": lambda: frame.convert_dtypes(),
         "polars": lambda: pl.DataFrame(X, schema=list("abcdef"), orient="row"),
         "sparse": lambda: sparse.csr_matrix(X),
         "text": lambda: [" ".join(f"w{abs(round(10 * v))}" for v in row) for row in X],
