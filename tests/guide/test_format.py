@@ -1,6 +1,7 @@
 """The chapters' Markdown, and the parser's complaints about it."""
 
 import re
+from pathlib import Path
 
 import pytest
 from guide_answers import ANSWERS
@@ -8,9 +9,10 @@ from made_chapters import ANSWER, PREDICT
 
 from probe.errors import ProbeError
 from probe.guide.blocks import Code
-from probe.guide.library import FOLDER, load_chapters, select
+from probe.guide.library import load_chapters, select
 from probe.guide.parsing import BadChapter, parse_chapter
 
+FOLDER = Path(__file__).parents[2] / "guides"  # An installed copy has no docs beside it.
 CHAPTERS = load_chapters()
 OPENING = "# 1. Title\n\n**Question:** Why?\n\n"
 CODE = "```python\nprint(1)\n```\n"
