@@ -9,6 +9,7 @@ import pytest
 import sklearn
 from imblearn.over_sampling import SMOTE, RandomOverSampler
 from imblearn.under_sampling import RandomUnderSampler
+from installed import needs_sklearn
 from searches import only, seeded
 from sklearn import model_selection
 from sklearn.base import BaseEstimator, TransformerMixin
@@ -307,11 +308,12 @@ SORTED = "y = numpy.arange(90) // 35\n"
         ("", HOLDOUT + "X_train, y_train = X, y", SCORED, {}),
         ("search = GridSearchCV(model, grid)\n", HOLDOUT + "search.fit(X, y)", "", {}),
         (HOLDOUT, "[SVC(C=C).fit(X_train, y_train).score(X_test, y_test) for C in (1, 2)]", "", {}),
-        (
+        pytest.param(
             "model = inner = GridSearchCV(SVC(), grid)\n",
             "cross_val_score(model, X, y, groups=groups, cv=GroupKFold(3))",
             "",
             {},
+            marks=needs_sklearn("1.4"),
         ),
     ],
 )

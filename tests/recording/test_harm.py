@@ -40,7 +40,7 @@ class Remote(TransformerMixin, BaseEstimator):
         self.api_key, self.column, self.limit = api_key, column, limit
 
     def fit(self, X, y=None):
-        self.top, self.fitted_ = float(np.max(X)), True
+        self.top, self.fitted_ = float(np.asarray(X).max()), True
         return self
 
     def transform(self, X):

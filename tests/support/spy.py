@@ -3,6 +3,7 @@
 It runs on every release, so it keeps to Python 3.6. It writes to a file, so that workers can too.
 """
 
+import contextlib
 import json
 import os
 
@@ -24,6 +25,20 @@ def numbered(rows=30, classes=2):
     return np.column_stack([np.arange(rows), y + np.sin(np.arange(rows))]), y
 
 
+def append(path, line):
+    """Workers take turns by making a folder: on Windows, two appends can overwrite each other."""
+    turn = f"{path}.turn"
+    while True:
+        with contextlib.suppress(FileExistsError, PermissionError):
+            os.mkdir(turn)
+            break
+    try:
+        with open(path, "a") as file:
+            file.write(line)
+    finally:
+        os.rmdir(turn)
+
+
 class Spy(ClassifierMixin, BaseEstimator):
     def __init__(self, journal=None, tag=0, fail=False):
         self.journal = journal
@@ -43,10 +58,7 @@ class Spy(ClassifierMixin, BaseEstimator):
     def score(self, X, y):
         tested = row_ids(X)
         if self.journal and tested != self.trained_:  # Some tools score the training rows too.
-            line = json.dumps([self.tag, self.trained_, tested]) + "\n"
-            descriptor = os.open(self.journal, os.O_WRONLY | os.O_APPEND | os.O_CREAT)
-            os.write(descriptor, line.encode())
-            os.close(descriptor)
+            append(self.journal, json.dumps([self.tag, self.trained_, tested]) + "\n")
         # Depends on every row and on their order, so that equal scores mean equal splits.
         return float(
             np.sin(
