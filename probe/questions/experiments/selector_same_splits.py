@@ -47,10 +47,10 @@ def control_yes():
 
 
 def control_no():
-    """a loop that scores each feature with another seed"""
+    """a loop that scores three models, each with another seed"""
     from sklearn.model_selection import cross_val_score
 
-    for column in range(3):
-        cv = KFold(3, shuffle=True, random_state=column)
-        cross_val_score(KernelRidge(), X[:, [column]], y, cv=cv, scoring=spy)
+    for seed in range(3):
+        cv = KFold(3, shuffle=True, random_state=seed)
+        cross_val_score(KernelRidge(alpha=1 + seed), X, y, cv=cv, scoring=spy)
     return folds_agree()
