@@ -72,7 +72,7 @@ class Labels:
         positions = self._index.find(Part(run.table), table)
         if positions is None:
             return codes
-        spread = np.append(codes, -1)[as_array(positions)]
+        spread = np.append(codes, [-1])[as_array(positions)]
         unsure = self._index.are_unsure(Part(run.table))
         if unsure is not None:
             spread[unsure] = -1

@@ -133,8 +133,8 @@ class Ledger:
                 if name == table.target and positions is not None:
                     sample = statistic.sample
                     in_sheet = sample if statistic.in_sheet is None else statistic.in_sheet[sample]
-                    rows = np.append(inverse_of(positions, statistic.sheet.rows), -1)[in_sheet]
-                    rows = np.append(known.source_rows, -1)[rows]
+                    rows = np.append(inverse_of(positions, statistic.sheet.rows), [-1])[in_sheet]
+                    rows = np.append(known.source_rows, [-1])[rows]
                     usable = (rows >= 0) & given[rows]
                     if is_same_quantity(statistic.keys[usable], values[rows[usable]]):
                         statistic.step.learns = "labels"

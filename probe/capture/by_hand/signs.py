@@ -67,7 +67,7 @@ def rows_filled_with_mean(values: Array, mean: float) -> Optional[Array]:
     # In a long column, the values near the mean are so close that some round to the same key.
     if np.count_nonzero(distances <= 1000 * _ROUNDING * abs(mean)) > 4 * filled.sum():
         return None
-    sample = np.append(value, others[spread_rows(len(others), _SAMPLE_ROWS - 1)])
+    sample = np.append([value], others[spread_rows(len(others), _SAMPLE_ROWS - 1)])
     # Counts, prices and pixels lie on a grid, and their mean does too now and then.
     decimals = [0, *(d for d in range(1, 7) if 10.0**-d > 16 * _ROUNDING * abs(mean))]
     if _are_round(value, 0) or any(_are_round(sample, each) for each in decimals):

@@ -98,7 +98,7 @@ class Unobserved:
         target = self._whole_target(known, y, whole) if suspects else None
         if target is None:
             return False
-        rows = np.append(inverse_of(whole.source_rows, whole.source.rows), -1)[known.source_rows]
+        rows = np.append(inverse_of(whole.source_rows, whole.source.rows), [-1])[known.source_rows]
         before = list(known.marks)
         for at in suspects:
             if signs.is_target_mean(numbers[at].astype(float), target):

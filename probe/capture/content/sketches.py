@@ -127,5 +127,5 @@ def sketch_of(cells: Cells, wanted: Optional[Array] = None) -> Sketch:
     columns = usable[sorted(set(chosen))]
     keys = cells.keys(columns)
     if cells.sparse or not telling:
-        columns, keys = np.append(columns, WHOLE_ROW), np.vstack([keys, cells.row_keys()])
+        columns, keys = np.append(columns, [WHOLE_ROW]), np.vstack([keys, cells.row_keys()])
     return Sketch(cells, columns, keys)

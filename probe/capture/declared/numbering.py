@@ -15,7 +15,7 @@ from .dates import on_time_axis
 
 
 def _for_each_row(numbers: Any, places: Array) -> Array:
-    return np.append(numbers, -1).astype(np.int32)[places]
+    return np.append(numbers, [-1]).astype(np.int32)[places]
 
 
 class GroupNumbers:

@@ -310,7 +310,7 @@ class Tracker:
     def _in_source(self, base: Known, rows: Optional[Rows]) -> Optional[Rows]:
         if rows is None or base.in_source is None:
             return base.in_source if rows is None else rows
-        return self.pool.share(np.append(base.in_source.array, -1)[rows.array])
+        return self.pool.share(np.append(base.in_source.array, [-1])[rows.array])
 
     def _shared(self, match: Match, base: Known) -> Optional[Rows]:
         positions = match.positions
