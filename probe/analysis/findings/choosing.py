@@ -1,6 +1,6 @@
 """Was a score reported on the rows that picked the model, or that trained it?"""
 
-from collections.abc import Iterator
+from collections.abc import Hashable, Iterator
 
 import numpy as np
 
@@ -33,9 +33,22 @@ def _is_checked_afterwards(run: Run, used: Array, after: float, scene: Scene) ->
     return False
 
 
-def _is_tuned_by_hand(alike: list[Attempt]) -> bool:
-    in_one_place = grouped(alike, lambda attempt: attempt.activity.place)
-    return count_rivals(alike) >= _FEWEST_TRIED_BY_LINE or max(map(count_rivals, in_one_place)) > 1
+def _kind(attempt: Attempt, scene: Scene) -> Hashable:
+    """The classes that a model is made of, with those of the steps that prepared its columns."""
+    settings = attempt.model.model or {}
+    parts = {name.rpartition("__")[0] for name in settings} & settings.keys()
+    upstream = (scene.steps.get(name) for name in attempt.table.made_by)
+    classes = [str(settings[name]) for name in parts] + [step.name for step in upstream if step]
+    return frozenset([attempt.model.model_kind, *classes])
+
+
+def _is_tuned_by_hand(alike: list[Attempt], everyone: list[Attempt]) -> bool:
+    """Two variants are tuning only if they have a loop to themselves, unlike a list of models."""
+    ours = set(alike)
+    loops = grouped(everyone, lambda attempt: attempt.activity.place)
+    return count_rivals(alike) >= _FEWEST_TRIED_BY_LINE or any(
+        ours.issuperset(loop) and count_rivals(loop) > 1 for loop in loops
+    )
 
 
 def tuned_on_holdout(run: Run, scene: Scene) -> Finding | None:
@@ -50,8 +63,9 @@ def tuned_on_holdout(run: Run, scene: Scene) -> Finding | None:
     # What a search picked by cross-validation was not tuned on these rows.
     searches = {step.id for step in scene.steps.values() if step.role == "search" and step.has_cv}
     by_hand = [a for a in run.attempts if searches.isdisjoint([a.model.id, a.model.parent])]
-    kinds = grouped(by_hand, lambda attempt: attempt.model.model_kind)
-    tuned = max(filter(_is_tuned_by_hand, kinds), key=count_rivals, default=None)
+    kinds = grouped(by_hand, lambda attempt: _kind(attempt, scene))
+    searched = (alike for alike in kinds if _is_tuned_by_hand(alike, by_hand))
+    tuned = max(searched, key=count_rivals, default=None)
     rows = counted(len(fit.split.test), "test row")
     if tuned is None:
         level, scored = Level.NOTE, run.attempts[0].activity

@@ -2,6 +2,8 @@
 
 from collections.abc import Hashable, Iterator
 
+import numpy as np
+
 from probe.analysis.assertion import witness_lines
 from probe.analysis.codes import Level, Verdict
 from probe.analysis.findings import fixes
@@ -23,10 +25,26 @@ def _fix_code(run: Run) -> str:
     return fixes.SPLIT_ONCE if "split once" in run.judgement.fix else ""
 
 
+def _only_training_rows_differ(run: Run) -> bool:
+    if run.is_search or not all(attempt.is_by_hand for attempt in run.attempts):
+        return False
+    first, *others = (candidate.folds for candidate in run.by_candidate)
+    return all(
+        len(folds) == len(first) == 1
+        and np.array_equal(np.sort(folds[0].test), np.sort(first[0].test))
+        for folds in others
+    )
+
+
 def rivals_on_different_splits(run: Run) -> Finding | None:
     """A search promises its candidates the same splits. A loop only suggests it."""
     if run.verdict != Verdict.DIFFERENT:
         return None
+    if _only_training_rows_differ(run):
+        # Stacking and comparisons of samplers do this on purpose, and the test is the same for all.
+        message = "the models were scored on the same test rows, but trained on different rows"
+        fix = "if that is not what is being compared, train them all on the same rows"
+        return Finding(_IN_A_LOOP, Level.NOTE, message, fix, run)
     message = "; ".join([*witness_lines(run)[:2], run.judgement.cause])
     kind = ("splits-differ", Level.ERROR) if run.is_search else (_IN_A_LOOP, Level.WARNING)
     return Finding(*kind, message, run.judgement.fix, run, fix_code=_fix_code(run))
