@@ -213,6 +213,8 @@ def positions_by_index(new: Sketch, old: Sketch) -> Optional[Array]:
         return labels if numbered else None
     if labels.dtype != old.index.dtype or labels[0] not in old.index:
         return None
+    if np.array_equal(labels, old.index):  # Looking up a repeated label would find its first row.
+        return np.arange(new.rows)
     order = np.argsort(old.index, kind="mergesort")
     positions: Array = order.take(old.index[order].searchsorted(labels), mode="clip")
     return positions if np.array_equal(old.index[positions], labels) else None
