@@ -9,6 +9,7 @@ import numpy as np
 from probe.analysis.rows import Part, RowIndex, ancestors, plain
 from probe.analysis.splits import normalised
 from probe.capture.log import (
+    COMPARISON,
     Activity,
     Call,
     FitEntry,
@@ -116,6 +117,10 @@ def _first_cut(table: Table) -> tuple[int, Rows | None]:
     return 0, None
 
 
+def _is_comparison(attempt: Attempt) -> bool:
+    return isinstance(attempt.activity, Scoring) and attempt.activity.metric == COMPARISON
+
+
 class HandEvaluations:
     """Pairs each scoring outside scikit-learn's loops with the fit that it scores."""
 
@@ -196,6 +201,8 @@ class HandEvaluations:
                 by_rows[key] = self._attempt(step, scoring, test)
         attempts = list(by_rows.values())
         shares = {attempt: self._overlap(attempt) for attempt in attempts}
+        # Comparing the predictions for all rows with their labels lists mistakes. It is no test.
+        attempts = [a for a in attempts if a.splitting or not (shares[a] and _is_comparison(a))]
         # Beside an honest score, a score on training rows or on all rows is only a diagnostic.
         # A split's own test part is always meant as a test, whatever the model was trained on.
         tests = [each for each in attempts if not shares[each] or each.splitting]

@@ -213,6 +213,9 @@ class Call(Activity):
     fits: List[Optional[FitEntry]]
 
 
+COMPARISON = "comparison"  # The `metric` of a prediction that was compared with `==` or `!=`.
+
+
 class Scoring(Activity):
     """One fitted model scored on `table`, outside scikit-learn's own loops."""
 

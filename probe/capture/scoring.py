@@ -15,7 +15,7 @@ from .content.containers import count_rows, library_of
 from .following.known import Known, table_of
 from .following.labels import Labels
 from .following.tracker import Tracker
-from .log import Scoring, Step, Table
+from .log import COMPARISON, Scoring, Step, Table
 from .measuring.keeping import keeper_of
 from .predictions import Prediction, Predictions, keys_of
 from .scope import Scope
@@ -227,6 +227,18 @@ def begin_metric(
                 keeper.note_metric(call, parts[0], y, scoring)
 
     return end
+
+
+def note_comparison(scope: Scope, frame: FrameType, truth: Any, given: Any) -> None:
+    """The program compares two columns row by row. If just one is a prediction, it is scored."""
+    predictions, thread = scope.shared[Predictions], threading.get_ident()
+    for prediction in predictions.scored_by(given, thread, exactly=True):
+        life, known = prediction.life, prediction.known
+        is_new = prediction.address == id(given) and not prediction.scored
+        if is_new and life and known and not predictions.scored_by(truth, thread, exactly=True):
+            table = _test_table(scope, known, _labels_for(life, truth))
+            name = prediction.name
+            _add_scoring(scope, frame, life, table, name=name, score=None, metric=COMPARISON)
 
 
 def _score_batch(prediction: Prediction, metric: str, score: Optional[float]) -> None:

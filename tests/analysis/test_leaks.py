@@ -197,6 +197,56 @@ class TestChoosing:
         models = [make_pipeline(StandardScaler(), model) for model in (SVC(), LogisticRegression())]
         assert self.levels(models) == [("chosen-on-test-rows", "note")]
 
+    def test_two_variants_in_a_list_of_other_models_are_only_compared(self):
+        models = [SVC(kernel="linear"), SVC(), LogisticRegression()]
+        assert self.levels(models) == [("chosen-on-test-rows", "note")]
+        assert self.levels([*models, SVC(C=9)]) == [("chosen-on-test-rows", "warning")]
+
+    def test_pipelines_of_other_steps_are_other_kinds_of_model(self):
+        models = [make_pipeline(step, SVC()) for step in (PCA(2), StandardScaler(), Normalizer())]
+        assert self.levels(models) == [("chosen-on-test-rows", "note")]
+        models = [make_pipeline(PCA(n), SVC()) for n in (2, 3)]
+        assert self.levels(models) == [("chosen-on-test-rows", "warning")]
+
+    @pytest.mark.parametrize("errors", [lambda a, b: a != b, lambda a, b: ~(b == a)])
+    def test_a_comparison_with_the_labels_is_a_score(self, errors):
+        def work():
+            train, test, y_train, y_test = train_test_split(X, pd.Series(y), random_state=0)
+            for k in (1, 3, 5):
+                errors(KNeighborsClassifier(k).fit(train, y_train).predict(test), y_test).mean()
+
+        assert serious(work) == ["chosen-on-test-rows"]
+
+    def test_listing_the_mistakes_on_all_rows_is_no_score(self):
+        assert not findings_of(lambda: pd.Series(y) != SVC().fit(X[:60], y[:60]).predict(X))
+
+    def test_a_comparison_of_two_predictions_is_no_score(self):
+        def work():
+            first, second = (KNeighborsClassifier(k).fit(X[:60], y[:60]) for k in (1, 3))
+            (pd.Series(first.predict(X)) == second.predict(X)).mean()
+
+        assert not findings_of(work)
+
+
+def test_models_that_share_a_holdout_may_train_on_different_rows():
+    def work():
+        halves = (SVC(), slice(0, 60, 2)), (Ridge(), slice(1, 60, 2)), (SVC(C=9), slice(60))
+        for model, rows in halves:
+            model.fit(X[rows], y[rows]).score(X[60:], y[60:])
+
+    found = [(finding.code, finding.level) for finding in findings_of(work)]
+    assert found == [("compared-on-different-folds", "note")]
+
+
+def test_copies_with_one_row_label_are_one_finding():
+    def work():
+        table = pd.DataFrame(X).assign(label=y)
+        table = pd.concat([table, *[table[y == 1]] * 3])
+        train, test = train_test_split(table, random_state=0)
+        SVC().fit(train[[0, 1, 2]], train["label"]).score(test[[0, 1, 2]], test["label"])
+
+    assert serious(work) == ["duplicate-rows-across-split"]
+
 
 def test_scored_on_training_rows_and_on_no_others():
     assert (

@@ -20,6 +20,9 @@ WAYS = {
     "loc": "d.loc[d['age'].isna(), 'age'] = s['age'].mean()",
     "where": "d['age'] = d['age'].where(d['age'].notna(), s['age'].mean())",
     "clip": "d['fare'] = d['fare'].clip(upper=s['fare'].quantile(0.8))",
+    "three deviations": "d['fare'] = d['fare'].clip(upper=s['fare'].mean() + 3 * s['fare'].std())",
+    "fences": "low = s['fare'].quantile(0.25); high = s['fare'].quantile(0.75); "
+    "d['fare'] = d['fare'].clip(low - 1.5 * (high - low), high + 1.5 * (high - low))",
     "lambda": "m = s['fare'].mean(); d['fare'] = d['fare'].apply(lambda fare: fare - m)",
     "z-score": "d['fare'] = (d['fare'] - s['fare'].mean()) / s['fare'].std()",
     "halved": "d['fare'] = (d['fare'] - s['fare'].mean()) / 2",
@@ -172,3 +175,16 @@ def test_a_column_that_is_left_out_of_a_large_tables_sketch():
     scoring = "cross_val_score(Ridge(), df.drop(columns='lived').fillna(0), df['lived'], cv=2)"
     assert leaks_in(FILL + scoring, df=table.copy()) == [(ROWS, 1)]
     assert leaks_in("plotted = df.fillna(df.mean())\n" + scoring, df=table) == []
+
+
+@pytest.mark.parametrize(
+    "filling",
+    [
+        "df['age'].fillna(df.groupby(by)['age'].transform('median'))",
+        "df.groupby(by)['age'].transform(lambda ages: ages.fillna(ages.mean()))",
+        "df['age'].fillna(df[by].map(df.groupby(by)['age'].mean()))",
+    ],
+)
+@pytest.mark.parametrize(("by", "code"), [("lived", LABELS), ("deck", ROWS)])
+def test_gaps_that_are_filled_by_class_give_the_label_away(filling, by, code):
+    assert leaks_in(f"df['age'] = {filling}\nholdout(df)", by=by) == [(code, 1)]

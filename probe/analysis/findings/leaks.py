@@ -129,7 +129,10 @@ def _finding(leak: _Leak) -> Finding:
     elif step.learns == "labels":
         kind, level = "fitted-on-test-labels", Level.ERROR
         message = f"{who} learned from the labels of {tested} {scored}, so the score is too good"
-        if step.role == "statistic":
+        if step.role == "statistic" and step.supervised:
+            fix = "do not group by the target, which new rows will not have"
+            code = fixes.STATISTIC_OF_TRAINING_ROWS
+        elif step.role == "statistic":
             fix = "let a TargetEncoder in a pipeline work it out, from the training rows alone"
             code = fixes.into_the_pipeline("TargetEncoder")
     else:

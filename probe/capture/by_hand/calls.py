@@ -11,10 +11,11 @@ from .. import frames
 from ..content.containers import read
 from ..following.tracker import Tracker
 from ..scope import Scope
+from ..scoring import note_comparison
 from .applying import Applications, Before, note_changes
 from .columns import FEWEST_ROWS
 from .sheets import identity_of
-from .statistics import Results, Site, Statistics, is_pandas, joined, site_of
+from .statistics import Results, Site, Statistic, Statistics, is_pandas, joined, site_of
 
 KINDS = {
     "mean": "mean",
@@ -31,6 +32,7 @@ _MOST_COLUMNS = 32  # Of a table of group statistics.
 # Watching it further would only slow it down.
 MOST_IDLE_CALLS = 256
 _MOST_UNUSED_SHEETS = 32  # So is one that changes this many tables before any gets to a model.
+_MOST_CLASSES = 32  # More groups than these are not compared with the target.
 
 End = Optional[Callable[[Any], None]]  # Is given the result, or None if the call failed.
 
@@ -115,6 +117,15 @@ def _grouped_data(groups: Any) -> Any:
     return data if data.ndim == 1 else getattr(groups, "_obj_with_exclusions", data)
 
 
+def _group_statistic(call: PandasCall, kind: str, column: Any) -> Statistic:
+    statistic = call.watch.results.statistic(kind, column, grouped=True)
+    if call.receiver.ngroups <= _MOST_CLASSES:
+        numbers = np.nan_to_num(np.asarray(call.receiver.ngroup(), dtype=float), nan=-1)
+        if len(numbers) == statistic.rows:
+            statistic.groups = (numbers[statistic.sample] + 1).astype(np.uint32)
+    return statistic
+
+
 def _requests(call: PandasCall, result: Any) -> Iterator[Tuple[Any, Any, Any]]:
     """Each column of a group-wise result, its function, and the label of its input."""
     function = call.name if call.name in KINDS else call.argument(0, "func", "arg")
@@ -146,7 +157,7 @@ def on_group_reduction(call: PandasCall) -> End:
         for column, function, label in _requests(call, result):
             kind = _kind_of(function) or next(iter(kinds), None)
             if kind and (data.ndim == 1 or label in data.columns):
-                statistic = results.statistic(kind, data if data.ndim == 1 else data[label], True)
+                statistic = _group_statistic(call, kind, data if data.ndim == 1 else data[label])
                 results.add(column, (statistic,), site, holder=result)
 
     return _piecewise(call, end)
@@ -163,7 +174,7 @@ def _note_transformed(call: PandasCall, result: Any, kind: str, is_looked_up: bo
         column = result if result.ndim == 1 else result.iloc[:, at]
         if data.ndim == 1 or column.name in data.columns:
             source = data if data.ndim == 1 else data[column.name]
-            statistics = (results.statistic(kind, source, grouped=True),)
+            statistics = (_group_statistic(call, kind, source),)
             call.place(statistics, source)
             column = column.copy(deep=False)
             column.index = source.index
@@ -236,6 +247,15 @@ def on_arithmetic(call: PandasCall) -> End:
         return lambda result: results.add(result, joined([own, statistics]), site)
     earlier = results.tied_to(data, has_rows=True)
     return _applying(call, joined([earlier, statistics]), "computed")
+
+
+def on_comparison(call: PandasCall) -> End:
+    """`(predicted != y_test).mean()` is a score, although no metric is called."""
+    other = call.argument(0, "other")
+    is_alike = type(other) is np.ndarray and other.shape == call.receiver.shape
+    if is_alike and len(other) >= FEWEST_ROWS:
+        note_comparison(call.scope, call.frame, call.receiver, other)
+    return None
 
 
 def on_filling(call: PandasCall) -> End:

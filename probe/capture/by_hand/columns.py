@@ -52,7 +52,7 @@ def _rises_or_falls(x: Array, y: Array) -> bool:
     return bool((steps >= 0).all() or (steps <= 0).all())
 
 
-def _is_relabelled(ours: Array, theirs: Array) -> bool:
+def is_relabelled(ours: Array, theirs: Array) -> bool:
     """Whether two columns of categories group their rows in the same way."""
     classes = count_distinct(ours)
     together = count_distinct(joint_keys(np.array([ours, theirs])))
@@ -65,7 +65,7 @@ def is_same_quantity(ours: Array, theirs: Array) -> bool:
     ours, theirs = ours[present], theirs[present]
     if len(ours) < FEWEST_ROWS or count_distinct(ours) < 2:
         return False
-    if np.array_equal(ours, theirs) or _is_relabelled(ours, theirs):
+    if np.array_equal(ours, theirs) or is_relabelled(ours, theirs):
         return True
     varied = min(count_distinct(ours), count_distinct(theirs)) >= _FEWEST_REPEATS
     return varied and _rises_or_falls(_numbers(ours), _numbers(theirs))

@@ -11,7 +11,7 @@ from ..following.known import Known, Mark
 from ..following.recognition import Hints
 from ..log import Array, Rows, Table
 from ..scope import current
-from .columns import MadeColumn, columns_made_from, is_same_quantity
+from .columns import MadeColumn, columns_made_from, is_relabelled, is_same_quantity
 from .sheets import Sheet, inverse_of
 from .statistics import Statistic
 
@@ -124,7 +124,7 @@ class Ledger:
         return tuple(marks)
 
     def note_target(self, known: Known, table: Table) -> None:
-        """Now that the target is known, see which group statistics were statistics of it."""
+        """Now that the target is known, see which group statistics were of it or grouped by it."""
         for step_id in self._grouped.keys() & set(table.made_by):
             statistic = self._grouped[step_id]
             assert statistic.sheet is not None and statistic.step is not None
@@ -138,6 +138,11 @@ class Ledger:
                     usable = (rows >= 0) & given[rows]
                     if is_same_quantity(statistic.keys[usable], values[rows[usable]]):
                         statistic.step.learns = "labels"
+                    elif statistic.groups is not None and is_relabelled(
+                        statistic.groups[usable], values[rows[usable]]
+                    ):
+                        # The groups are the classes, so each row's value gives its label away.
+                        statistic.step.learns, statistic.step.supervised = "labels", True
 
 
 def _latest_estimator(marks: Tuple[Mark, ...]) -> float:

@@ -22,6 +22,7 @@ _RECENT = 8  # `x.max() - x.min()` is worked out right after its two parts.
 _SAMPLE_ROWS = 256
 # These are values of the data, which the program could as well have got in another way.
 _ORDINARY_VALUES = ("median", "minimum", "maximum", "quantile")
+_USUAL_FENCES = (1, 1.5, 2, 2.5, 3, 4)  # In deviations, or in ranges between two quantiles.
 
 Site = Tuple[Any, int]  # A code object and a line.
 
@@ -52,6 +53,7 @@ class Statistic:
         self.sample = spread_rows(self.rows, _SAMPLE_ROWS)
         self.keys = read(data).keys(np.arange(1), self.sample)[0]  # Of its first column.
         self.is_of_one_column = data.ndim == 1
+        self.groups: Optional[Array] = None  # The group of each row of the sample.
         self.sites: List[Site] = []  # The lines that computed it.
         # These are set when it is first applied.
         self.step: Optional[Step] = None
@@ -223,7 +225,20 @@ class Results:
             for low, second in known:
                 if first is not second and first.site == second.site and value == high - low != 0:
                     return joined([first.statistics, second.statistics])
+                if _is_fence(float(value), high, low, first.statistics[0], second.statistics[0]):
+                    return joined([first.statistics, second.statistics])
         return ()
+
+
+def _is_fence(value: float, start: float, other: float, ours: Statistic, theirs: Statistic) -> bool:
+    """Whether `value` is a limit for outliers: `mean + 3 * std`, or `q3 + 1.5 * (q3 - q1)`."""
+    unit = {("mean", "deviation"): other, ("quantile", "quantile"): start - other}.get(
+        (ours.kind, theirs.kind)
+    )
+    if not unit or ours.identity is not theirs.identity:
+        return False
+    steps = abs(value - start) / abs(unit)
+    return any(abs(steps - usual) < 1e-9 for usual in _USUAL_FENCES)
 
 
 def joined(several: Iterable[Statistics]) -> Statistics:

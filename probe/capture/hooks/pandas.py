@@ -26,6 +26,8 @@ from ..wrapping import HookedCall
 
 Observer = Callable[[PandasCall], End]
 
+# Groups have the first in pandas 1. The others turn `array == column` into `column == array`.
+_PASSING_ON = ("__getattribute__", "__array_ufunc__", "array_ufunc")
 _OPERATORS = ("add", "sub", "mul", "truediv")
 _ARITHMETIC = (
     *(form.format(name) for name in _OPERATORS for form in ("{}", "__{}__", "__r{}__", "__i{}__")),
@@ -86,9 +88,9 @@ def _guarded(scope: Scope, frame: FrameType, function: Any, argument: Any) -> An
 
 
 def _user_frame(frame: FrameType) -> Optional[FrameType]:
-    """Looks past `np.mean(column)`, and past the `__getattribute__` of groups in pandas 1."""
+    """Looks past `np.mean(column)`, and past the methods of pandas that only pass a call on."""
     while frames.is_library(frame.f_code.co_filename):
-        is_lookup = frame.f_code.co_name == "__getattribute__"
+        is_lookup = frame.f_code.co_name in _PASSING_ON
         if frame.f_back is None or not (is_lookup or frames.module_of(frame).startswith("numpy.")):
             return None
         frame = frame.f_back
@@ -184,6 +186,7 @@ def place(patches: Patches, module: ModuleType) -> None:
     groups, indexers = module.core.groupby, module.core.indexing
     for cls, observers in (
         (module.Series, _OF_TABLES),
+        (module.Series, dict.fromkeys(("__eq__", "__ne__"), calls.on_comparison)),
         (module.DataFrame, _OF_TABLES),
         (getattr(groups, "SeriesGroupBy", None), _OF_GROUPS),
         (getattr(groups, "DataFrameGroupBy", None), _OF_GROUPS),
