@@ -20,7 +20,8 @@ from probe.guide.terminal import contents, markdown_lines, prose_width
 from probe.output.console import make_console
 from probe.output.text import printable
 
-_SITE_WIDTH = 88
+# Wide enough that commands break no sentence: on a page, the browser does that to fit the screen.
+_SITE_WIDTH = 400
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
