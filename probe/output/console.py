@@ -15,8 +15,13 @@ class _Console(Console):
 
 def make_console(*, stderr: bool = False) -> Console:
     """A console that reads no markup in strings: style with `rich.text.Text` instead."""
-    tolerate_encoding(sys.stderr if stderr else sys.stdout)
-    return _Console(stderr=stderr, markup=False, emoji=False, highlight=False)
+    stream = sys.stderr if stderr else sys.stdout
+    tolerate_encoding(stream)
+    # rich takes a file or a pipe on Windows for an old console, and would wrap a column early.
+    legacy = None if stream and stream.isatty() else False
+    return _Console(
+        stderr=stderr, markup=False, emoji=False, highlight=False, legacy_windows=legacy
+    )
 
 
 def plain(text: str, style: str = "") -> Text:
