@@ -23,6 +23,8 @@ WAYS = {
     "three deviations": "d['fare'] = d['fare'].clip(upper=s['fare'].mean() + 3 * s['fare'].std())",
     "fences": "low = s['fare'].quantile(0.25); high = s['fare'].quantile(0.75); "
     "d['fare'] = d['fare'].clip(low - 1.5 * (high - low), high + 1.5 * (high - low))",
+    "numpy's where": "f = d['fare']; low, top = s['fare'].quantile(0.1), s['fare'].quantile(0.9); "
+    "d['fare'] = np.where(f > top, top, np.where(f < low, low, f))",
     "lambda": "m = s['fare'].mean(); d['fare'] = d['fare'].apply(lambda fare: fare - m)",
     "z-score": "d['fare'] = (d['fare'] - s['fare'].mean()) / s['fare'].std()",
     "halved": "d['fare'] = (d['fare'] - s['fare'].mean()) / 2",
@@ -188,3 +190,10 @@ def test_a_column_that_is_left_out_of_a_large_tables_sketch():
 @pytest.mark.parametrize(("by", "code"), [("lived", LABELS), ("deck", ROWS)])
 def test_gaps_that_are_filled_by_class_give_the_label_away(filling, by, code):
     assert leaks_in(f"df['age'] = {filling}\nholdout(df)", by=by) == [(code, 1)]
+
+
+def test_a_limit_is_reported_where_it_is_applied_and_not_where_outliers_are_counted():
+    counting = "limit = df['fare'].quantile(0.9)\nprint((df['fare'] > limit).sum())\n"
+    assert leaks_in(counting + "holdout(df)") == []
+    assert leaks_in(counting + "holdout(df[df['fare'] < limit])") == []
+    assert leaks_in(counting + "df['fare'] = df['fare'].clip(0, limit)\nholdout(df)") == [(ROWS, 3)]

@@ -163,3 +163,23 @@ def note_changes(
         sample = rows, keys[at], changed[at]
         ledger.add(MadeColumn(sheet, statistics, now, *sample, numeric[at], own, touched))
     sheet.update(result, columns[places].tolist())
+
+
+def note_limit(
+    column: Any,
+    limit: float,
+    is_upper: bool,
+    statistics: Statistics,
+    scope: Scope,
+    frame: FrameType,
+) -> None:
+    """Enter the column as if it were cut off at `limit`. Later tables show whether it was."""
+    ledger, before = scope.shared[Tracker].by_hand, Before(column, may_fill=False)
+    key = read(np.array([limit], dtype=float)).keys(np.arange(1))[0]
+    values, edge = before.keys[0].view(np.float32), key.view(np.float32)
+    beyond = values > edge if is_upper else values < edge
+    if 0 < 2 * beyond.sum() < len(beyond):
+        sheet = _sheet_for(identity_of(column.index), column, ledger, frame)
+        if sheet is not None:
+            sample = before.rows, np.where(beyond, key, before.keys[0]), beyond
+            ledger.add(MadeColumn(sheet, statistics, time.time(), *sample, True, "capped", None))

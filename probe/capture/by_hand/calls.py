@@ -1,6 +1,7 @@
 """What happens around a call of pandas that computes a statistic, or that may apply one."""
 
 import collections
+import copy
 import threading
 from types import FrameType, FunctionType
 from typing import Any, Callable, Dict, Iterator, List, NamedTuple, Optional, Tuple
@@ -12,7 +13,7 @@ from ..content.containers import read
 from ..following.tracker import Tracker
 from ..scope import Scope
 from ..scoring import note_comparison
-from .applying import Applications, Before, note_changes
+from .applying import Applications, Before, note_changes, note_limit
 from .columns import FEWEST_ROWS
 from .sheets import identity_of
 from .statistics import Results, Site, Statistic, Statistics, is_pandas, joined, site_of
@@ -255,6 +256,21 @@ def on_comparison(call: PandasCall) -> End:
     is_alike = type(other) is np.ndarray and other.shape == call.receiver.shape
     if is_alike and len(other) >= FEWEST_ROWS:
         note_comparison(call.scope, call.frame, call.receiver, other)
+    return None
+
+
+def on_threshold(call: PandasCall) -> End:
+    """`np.where(fare > limit, limit, fare)` cannot be hooked, but its comparison can."""
+    data, limit, watch = call.receiver, call.argument(0, "other"), call.watch
+    if not (watch.results and isinstance(limit, np.floating) and len(data) >= FEWEST_ROWS):
+        return None
+    found = watch.results.behind(limit, call.frame)
+    if data.dtype.kind in "fiu" and any(each.kind in ("quantile", "deviation") for each in found):
+        # Most comparisons only filter rows, so the line that applies the limit may be yet to come.
+        statistics = tuple(map(copy.copy, found))
+        watch.applications.place(statistics, data, call.scope, call.frame)
+        is_upper = call.name in ("__gt__", "__ge__")
+        note_limit(data, float(limit), is_upper, statistics, call.scope, call.frame)
     return None
 
 

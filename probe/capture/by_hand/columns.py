@@ -25,9 +25,14 @@ class MadeColumn(NamedTuple):
     changed: Array
     is_numeric: bool
     # "filled": most rows kept their values. "looked up": each row holds its group's statistic.
+    # "capped": the column as it would be if it were cut off at a limit that it was compared with.
     # "computed": anything else, such as a scaled column.
     how: str
     touched: Optional[Array]  # All the rows whose gaps were filled, if that is what happened.
+
+    @property
+    def changes_few_rows(self) -> bool:
+        return self.how in ("filled", "capped")
 
 
 def _numbers(keys: Array) -> Array:
@@ -107,6 +112,9 @@ def columns_made_from(made: MadeColumn, present: Array, block: Array) -> List[in
     ours, changed = made.keys[present], made.changed[present]
     if len(ours) < FEWEST_ROWS or not changed.any() or (ours == ours[0]).all():
         return []
+    if made.how == "capped":  # The other end may have been cut off as well.
+        at_limit = np.flatnonzero((block[:, changed] == ours[changed]).all(axis=1))
+        return [at for at in at_limit.tolist() if (block[at] == ours).mean() > 0.5]
     likely = np.flatnonzero((block[:, :FEWEST_ROWS] == ours[:FEWEST_ROWS]).all(axis=1))
     equal: List[int] = likely[(block[likely] == ours).all(axis=1)].tolist()
     # A rescaled copy of a scaled column is just as much a rescaled copy of the raw one.

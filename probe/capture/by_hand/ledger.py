@@ -87,7 +87,7 @@ class Ledger:
         blocks = _Blocks(known, data)
         rewritten: Set[int] = set()
         for made in [made for made in self._columns if made.sheet in places]:
-            if made.how != "filled" and len(rewritten) == known.table.columns:
+            if not made.changes_few_rows and len(rewritten) == known.table.columns:
                 continue  # Earlier rounds of a loop have nothing to add.
             positions, inverse = places[made.sheet]
             present = (inverse[made.rows] >= 0) & (made.keys != MISSING)
@@ -97,7 +97,7 @@ class Ledger:
             columns = columns_made_from(made, present, blocks.at(rows))
             for column in columns:
                 # Two folds can have the same median. Then the later one made this column.
-                if made.how == "filled":
+                if made.changes_few_rows:
                     changed = set(rows[made.changed[present]].tolist())
                     is_latest = not changed <= filled[column]
                     filled[column] |= changed

@@ -28,6 +28,7 @@ Observer = Callable[[PandasCall], End]
 
 # Groups have the first in pandas 1. The others turn `array == column` into `column == array`.
 _PASSING_ON = ("__getattribute__", "__array_ufunc__", "array_ufunc")
+_ORDERINGS = ("__gt__", "__ge__", "__lt__", "__le__")
 _OPERATORS = ("add", "sub", "mul", "truediv")
 _ARITHMETIC = (
     *(form.format(name) for name in _OPERATORS for form in ("{}", "__{}__", "__r{}__", "__i{}__")),
@@ -187,6 +188,7 @@ def place(patches: Patches, module: ModuleType) -> None:
     for cls, observers in (
         (module.Series, _OF_TABLES),
         (module.Series, dict.fromkeys(("__eq__", "__ne__"), calls.on_comparison)),
+        (module.Series, dict.fromkeys(_ORDERINGS, calls.on_threshold)),
         (module.DataFrame, _OF_TABLES),
         (getattr(groups, "SeriesGroupBy", None), _OF_GROUPS),
         (getattr(groups, "DataFrameGroupBy", None), _OF_GROUPS),
