@@ -21,9 +21,8 @@ def cli(tmp_path):
     """Run the real command in a scratch folder, as a user with no environment activated."""
 
     def run(*words, env=None, **options):
-        inherited = {
-            k: v for k, v in os.environ.items() if k not in ("VIRTUAL_ENV", "CONDA_PREFIX")
-        }
+        ours = ("VIRTUAL_ENV", "CONDA_PREFIX", "PYTEST_CURRENT_TEST")
+        inherited = {k: v for k, v in os.environ.items() if k not in ours}
         return subprocess.run(
             [os.path.join(sysconfig.get_path("scripts"), "probe"), *map(str, words)],
             env={**inherited, "COLUMNS": "100", **(env or {})},
