@@ -1,9 +1,11 @@
 """Remembers the statistics that pandas computed, and knows them again when they are used."""
 
 import collections
+import dis
+import functools
 import numbers
 import weakref
-from types import FrameType
+from types import CodeType, FrameType
 from typing import Any, Deque, Dict, FrozenSet, Iterable, List, Optional, Tuple
 
 import numpy as np
@@ -67,6 +69,19 @@ Statistics = Tuple[Statistic, ...]
 def _plain_values(values: Any, most: int) -> List[Any]:
     head = values.iloc[:most].tolist()
     return [each for each in head if isinstance(each, (numbers.Real, str)) and each == each]
+
+
+def _is_literal(value: Any, code: CodeType) -> bool:
+    """Whether the value is written out in this code."""
+    return any(value is constant for constant in (*code.co_consts, *_small_numbers_in(code)))
+
+
+@functools.lru_cache(maxsize=256)
+def _small_numbers_in(code: CodeType) -> List[int]:
+    """From Python 3.14 these are part of their instruction, and not among the constants."""
+    if "LOAD_SMALL_INT" not in dis.opmap:
+        return []
+    return [each.argval for each in dis.get_instructions(code) if each.opname == "LOAD_SMALL_INT"]
 
 
 class _Result:
@@ -196,7 +211,7 @@ class Results:
                 ):
                     return result.statistics
             elif self._converts_to(result, value, site, fills and place < _RECENT):
-                is_literal = any(value is constant for constant in frame.f_code.co_consts)
+                is_literal = _is_literal(value, frame.f_code)
                 is_telling = isinstance(value, str) or not (is_literal or value in (-1, 0, 1))
                 if is_literal and not is_telling and result.scalar is None:
                     continue  # A column of results may hold any small number.
