@@ -3,6 +3,7 @@
 import collections
 import math
 import numbers
+import re
 import sys
 import threading
 from types import FrameType
@@ -24,6 +25,7 @@ from .wrapping import HookedCall
 
 # Up to this size, copying an input and looking at it later is far cheaper than following it now.
 _TINY_ROWS, _TINY_CELLS = 4, 256
+_RAISED = re.compile(r"^Traceback .*\n(?: .*\n)+(?:[\w<>]+\.)*(\w+)")
 
 
 def is_part_of_a_step(call: HookedCall, owner: Any = None) -> bool:
@@ -164,6 +166,12 @@ def _note_failure_in_fold(call: HookedCall) -> Optional[Callable[[], None]]:
     def end() -> None:
         if call.error is not None:
             fold.failure = f"{type(call.error).__name__} in scoring"
+        elif type(call.result) is dict:
+            # A scorer of several metrics catches each error, and returns its traceback as text.
+            first = next(iter(call.result.values()), None)
+            raised = _RAISED.match(first) if type(first) is str else None
+            if raised:
+                fold.failure = f"{raised.group(1)} in scoring"
 
     return end
 
