@@ -208,6 +208,15 @@ class TestChoosing:
         models = [make_pipeline(PCA(n), SVC()) for n in (2, 3)]
         assert self.levels(models) == [("chosen-on-test-rows", "warning")]
 
+    def test_one_model_after_different_transformers_is_only_compared(self):
+        def work():
+            train, test, y_train, y_test = train_test_split(X, y, random_state=0)
+            for last in (PCA(2), MinMaxScaler(), SelectKBest(k=2)):
+                step = make_pipeline(StandardScaler(), last).fit(train, y_train)
+                SVC().fit(step.transform(train), y_train).score(step.transform(test), y_test)
+
+        assert serious(work) == []
+
     @pytest.mark.parametrize("errors", [lambda a, b: a != b, lambda a, b: ~(b == a)])
     def test_a_comparison_with_the_labels_is_a_score(self, errors):
         def work():
@@ -236,6 +245,22 @@ def test_models_that_share_a_holdout_may_train_on_different_rows():
 
     found = [(finding.code, finding.level) for finding in findings_of(work)]
     assert found == [("compared-on-different-folds", "note")]
+
+
+def test_a_model_that_trains_on_the_test_rows_is_not_also_on_other_folds():
+    def work():
+        train, test, y_train, y_test = train_test_split(X, y, random_state=0)
+        SVC().fit(train, y_train).score(test, y_test)
+        LogisticRegression().fit(X, y).score(test, y_test)
+
+    assert serious(work) == ["train-test-overlap"]
+
+
+@pytest.mark.filterwarnings("ignore:Scoring failed")
+def test_an_error_in_a_named_metric_is_given_as_the_cause():
+    words = np.array(["no", "yes"])[y]
+    finding = only(findings_of(lambda: cross_val_score(SVC(), X, words, scoring="precision")))
+    assert "ValueError" in finding.message
 
 
 def test_copies_with_one_row_label_are_one_finding():

@@ -35,11 +35,12 @@ def _is_checked_afterwards(run: Run, used: Array, after: float, scene: Scene) ->
 
 def _kind(attempt: Attempt, scene: Scene) -> Hashable:
     """The classes that a model is made of, with those of the steps that prepared its columns."""
-    settings = attempt.model.model or {}
-    parts = {name.rpartition("__")[0] for name in settings} & settings.keys()
-    upstream = (scene.steps.get(name) for name in attempt.table.made_by)
-    classes = [str(settings[name]) for name in parts] + [step.name for step in upstream if step]
-    return frozenset([attempt.model.model_kind, *classes])
+    classes = set()
+    for step in [attempt.model, *filter(None, map(scene.steps.get, attempt.table.made_by))]:
+        settings = step.model or {}
+        parts = {name.rpartition("__")[0] for name in settings} & settings.keys()
+        classes |= {step.model_kind, *(str(settings[name]) for name in parts)}
+    return frozenset(classes)
 
 
 def _is_tuned_by_hand(alike: list[Attempt], everyone: list[Attempt]) -> bool:

@@ -25,10 +25,11 @@ def _fix_code(run: Run) -> str:
     return fixes.SPLIT_ONCE if "split once" in run.judgement.fix else ""
 
 
-def _only_training_rows_differ(run: Run) -> bool:
-    if run.is_search or not all(attempt.is_by_hand for attempt in run.attempts):
+def _share_a_holdout(*runs: Run) -> bool:
+    """Whether all their models have one and the same test part, whatever they were trained on."""
+    if any(run.is_search or not all(each.is_by_hand for each in run.attempts) for run in runs):
         return False
-    first, *others = (candidate.folds for candidate in run.by_candidate)
+    first, *others = (candidate.folds for run in runs for candidate in run.by_candidate)
     return all(
         len(folds) == len(first) == 1
         and np.array_equal(np.sort(folds[0].test), np.sort(first[0].test))
@@ -40,7 +41,7 @@ def rivals_on_different_splits(run: Run) -> Finding | None:
     """A search promises its candidates the same splits. A loop only suggests it."""
     if run.verdict != Verdict.DIFFERENT:
         return None
-    if _only_training_rows_differ(run):
+    if _share_a_holdout(run):
         # Stacking and comparisons of samplers do this on purpose, and the test is the same for all.
         message = "the models were scored on the same test rows, but trained on different rows"
         fix = "if that is not what is being compared, train them all on the same rows"
@@ -74,6 +75,7 @@ def compared_on_separate_lines(scene: Scene) -> Iterator[Finding]:
         known_folds = {unordered_key(run.fold_sets[0]) for run in baseline}
         for repeats in others:
             paired = any(unordered_key(run.fold_sets[0]) in known_folds for run in repeats)
+            paired = paired or _share_a_holdout(baseline[0], repeats[0])
             # One may score the other's winner again, or be the nested version of its search.
             if not paired and _settings(baseline[0]).isdisjoint(_settings(repeats[0])):
                 ours, theirs = (
