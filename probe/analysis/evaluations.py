@@ -34,6 +34,7 @@ class Evaluation:
     size_step: int = 0  # Which training size of a learning curve.
     position: FitPosition | None = None  # In one of scikit-learn's own loops.
     model: Step | None = None  # Anywhere else.
+    ranking_score: float | None = None  # Where a search of several metrics picks by another one.
 
 
 @dataclass(eq=False)
@@ -104,7 +105,7 @@ def batch_attempts(call: Call) -> list[Attempt]:
         train, test, attempt = parts[fit.train], parts[fit.test], attempts[fit.candidate]
         if train is not None and test is not None:
             outcome = fit.score, fit.failure, fit.resampled, fit.step, (call.id, position)
-            attempt.evaluations.append(Evaluation(train, test, *outcome))
+            attempt.evaluations.append(Evaluation(train, test, *outcome, None, fit.ranking_score))
             attempt.path_length = max(1, fit.path_length)
     return attempts
 

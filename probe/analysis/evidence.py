@@ -16,6 +16,7 @@ from probe.analysis.rows import RowIndex
 from probe.analysis.runs import Run
 from probe.analysis.silencing import faulty_comments, is_silenced
 from probe.capture.log import Log
+from probe.storage.format1 import from_pickle
 from probe.storage.reading import read_archive
 from probe.storage.writing import write_archive
 
@@ -55,8 +56,11 @@ class Evidence:
         write_archive(self.log, file)
         return file.getvalue()
 
-    def __setstate__(self, saved: bytes) -> None:
-        self.log = read_archive(io.BytesIO(saved), "the pickled recording")
+    def __setstate__(self, saved: bytes | dict[str, Log]) -> None:
+        if isinstance(saved, dict):
+            self.log = from_pickle(saved["log"])
+        else:
+            self.log = read_archive(io.BytesIO(saved), "the pickled recording")
         self.live, self._settled = False, None
 
     @property

@@ -147,7 +147,15 @@ class _Earlier:
             if best_candidate(each) is not None:
                 self._by_scoring.setdefault((first, each.pooled_score is None), each)
         other = self._by_scoring.get((first, run.pooled_score is not None))
-        if other and self._by_scoring.get((first, run.pooled_score is None)) is run:
+        names = {
+            each.metric.removesuffix("_score") for each in (run, other) if each and each.metric
+        }
+        # With two metrics, it is not the pooling that sets the scores apart.
+        if (
+            other
+            and len(names) < 2
+            and self._by_scoring.get((first, run.pooled_score is None)) is run
+        ):
             yield Relation(Kind.POOLED_AGAINST_MEAN, run, other)
 
     def add(self, folds: _Folds) -> Iterator[Relation]:

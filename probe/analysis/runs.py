@@ -115,7 +115,12 @@ class Run:
 
     @property
     def metric(self) -> str | None:
-        return self.attempts[0].activity.metric if self.attempts else None
+        """The one that its candidates are ranked by."""
+        if not self.attempts:
+            return None
+        first = self.attempts[0].activity
+        is_ranked_apart = bool(self.fits) and self.fits[0].evaluation.ranking_score is not None
+        return getattr(first, "ranking_metric", None) if is_ranked_apart else first.metric
 
     @property
     def pooled_score(self) -> float | None:

@@ -34,7 +34,10 @@ def candidate_scores(run: Run) -> list[Best]:
     for fit in run.fits:
         if counted in (None, fit.round):
             pooled = getattr(fit.attempt.activity, "pooled_score", None)
-            scores[fit.candidate][fit.fold] = fit.score if pooled is None else pooled
+            options = pooled, fit.evaluation.ranking_score, fit.score
+            scores[fit.candidate][fit.fold] = next(
+                (each for each in options if each is not None), None
+            )
     furthest = max(map(len, scores.values()), default=0) if run.judgement.stopped_early else 0
     complete = []
     for candidate, folds in scores.items():

@@ -147,6 +147,8 @@ class Batch:
             context.compares = True
             if call.name == "evaluate_candidates":
                 call.splitter_serial = context.splitter_serial(cv)
+                refit = getattr(context.owner, "refit", None)
+                call.ranking_metric = refit if isinstance(refit, str) else None
         estimator = arguments.get("estimator")
         if estimator is not None:
             vars(call).update(settings.model_fields(estimator))
@@ -201,6 +203,7 @@ class Batch:
             outcome.failure,
             outcome.path_length,
             outcome.resampled,
+            (outcome.by_metric or {}).get(self.call.ranking_metric or ""),
         )
 
     def sent_to_worker(self, position: int, selectors: Selectors) -> None:

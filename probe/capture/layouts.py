@@ -5,6 +5,7 @@ Releases differ in this. Each difference is detected by feature, not by version.
 
 import functools
 import math
+import re
 from types import CodeType
 from typing import Any, Dict, NamedTuple, Optional, Tuple
 
@@ -83,6 +84,17 @@ class Outcome(NamedTuple):
     path_length: int = 1
     resampled: Optional[str] = None
     classes: str = ""
+    by_metric: Optional[Dict[str, float]] = None  # If there are several.
+
+
+def _name_of_scorer(scorer: Any) -> Optional[str]:
+    """Such as "neg_mean_squared_error". None for the model's own `score`."""
+    holder = scorer if type(scorer) is dict else getattr(scorer, "_scorers", {})
+    fields = getattr(holder.get("score", scorer), "__dict__", {})
+    name = getattr(fields.get("_score_func"), "__name__", None)
+    if name is None:
+        return None
+    return "neg_" * (fields.get("_sign") == -1) + re.sub("_score$", "", name)
 
 
 def read_outcome(function: str, arguments: Dict[str, Any], result: Any) -> Outcome:
@@ -96,14 +108,16 @@ def read_outcome(function: str, arguments: Dict[str, Any], result: Any) -> Outco
         score, failed = result["test_scores"], result.get("fit_error") or result.get("fit_failed")
     else:
         score, failed = result[bool(arguments.get("return_train_score"))], False
-    metric = None
+    metric, by_metric = _name_of_scorer(arguments.get("scorer")), None
     if isinstance(score, dict):
-        metric, score = next(iter(score.items()))
-        metric = None if metric == "score" else str(metric)
+        finite = (each for each in score.items() if not isinstance(each[1], str))
+        by_metric = {name: float(value) for name, value in finite if math.isfinite(value)}
+        name, score = next(iter(score.items()))
+        metric = metric if name == "score" else str(name)
     # With several metrics, a scorer that fails leaves its traceback where the score belongs.
     number = math.nan if isinstance(score, str) else float(score)
     if math.isfinite(number):
-        return Outcome(number, metric, "an error" if failed else None)
+        return Outcome(number, metric, "an error" if failed else None, by_metric=by_metric)
     return Outcome(None, metric, "an error" if failed else "nan")
 
 

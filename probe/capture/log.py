@@ -144,6 +144,7 @@ class FitEntry(NamedTuple):
     failure: Optional[str] = None  # The type of the exception, or "nan" if only the score is.
     path_length: int = 1
     resampled: Optional[str] = None  # Equal where samplers gave the model the same rows.
+    ranking_score: Optional[float] = None  # By its call's `ranking_metric`.
 
 
 class Activity(Entry):
@@ -195,6 +196,9 @@ class Step(Activity):
     refit: Optional[bool] = None
 
 
+Search = Step  # Pickles from before format 2 name this class. `storage.format1` converts them.
+
+
 class Call(Activity):
     """Splits of one table: a batch of fits such as one `cross_val_score`, or a `split()`."""
 
@@ -205,6 +209,7 @@ class Call(Activity):
     splitter_serial: int = 0
     expected: Optional[int] = None
     metric: Optional[str] = None
+    ranking_metric: Optional[str] = None  # What a search picks its winner by, if not `metric`.
     scored: bool = True  # Not so for `cross_val_predict`, until a metric gets its result.
     pooled_score: Optional[float] = None
     by_library: bool = False  # One of scikit-learn's own estimators asked for these splits.

@@ -121,9 +121,14 @@ def _content(value: Any, depth: int = 0) -> Any:
         return value.__qualname__, code.co_firstlineno, _content(_captured(value), depth)
     if isinstance(value, functools.partial):
         return _content((value.func, value.args, value.keywords), depth)
-    if kind.__module__.startswith("pathlib"):
+    if (
+        kind.__module__.startswith("pathlib")
+        or kind.__name__ == "ufunc"
+        or inspect.isbuiltin(value)
+    ):
         return str(value)
-    return kind.__name__, _content(_settings(value), depth + 1)
+    fields = getattr(value, "__dict__", {})  # Such as one of NumPy's functions, which are objects.
+    return kind.__name__, fields.get("__name__"), _content(_settings(value), depth + 1)
 
 
 def describe_value(value: Any, words: Container[str] = ()) -> Scalar:
@@ -142,7 +147,7 @@ def describe_value(value: Any, words: Container[str] = ()) -> Scalar:
         return name
     if type(value) is tuple and len(value) <= 6 and all(type(item) is int for item in value):
         return repr(value)  # Such as the sizes of layers.
-    if inspect.isroutine(value) and value.__name__ != "<lambda>":
+    if (inspect.isroutine(value) or name == "ufunc") and value.__name__ != "<lambda>":
         is_closure = inspect.isfunction(value) and value.__closure__ and _captured(value)
         return shorten(value.__name__) + (f" #{tag(_content(value))}" if is_closure else "")
     return f"{name} #{tag(_content(value))}"

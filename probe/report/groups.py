@@ -41,7 +41,8 @@ class Group:
 
 def _origin(run: Run) -> Hashable:
     splitter = run.splitter.family or run.splitter.text
-    return run.title, run.verdict, tuple(model_names(run)), splitter, run.owner.test_name
+    models = tuple(model_names(run))
+    return run.title, run.verdict, models, splitter, run.owner.test_name, run.metric
 
 
 def _outcome(run: Run) -> Hashable:

@@ -6,7 +6,7 @@ the searches that it had noticed. Those keep the calls that they were shown with
 
 import re
 from collections import defaultdict
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -114,6 +114,15 @@ def _has_targets_of(table: OldTable, outer: OldTable, rows: Array) -> bool:
     return bool(pairs.shape[1] == len(set(pairs[0])) == len(set(pairs[1])))
 
 
+def _link(table: Table, origin: Table, rows: Rows | None) -> None:
+    """Unless the origin has been traced to this table already, which would make a circle."""
+    above = origin
+    while above is not table and above.origins:
+        above = above.origins[0][0]
+    if above is not table:
+        table.origins = ((origin, rows),)
+
+
 class _Tables:
     def __init__(self) -> None:
         self.made: dict[OldTable, Table] = {}
@@ -161,7 +170,7 @@ class _Tables:
         readable = old.row_ids is not None and outer.row_ids is not None
         same = readable and np.array_equal(old.row_ids, outer.row_ids[chosen])  # type: ignore[index, arg-type]
         if same or (not self.made[old].origins and _has_targets_of(old, outer, chosen)):
-            self.made[old].origins = ((self.made[outer], None if rows is None else Rows(chosen)),)
+            _link(self.made[old], self.made[outer], None if rows is None else Rows(chosen))
 
 
 def _key(call: OldCall, point: Params) -> str:
@@ -242,7 +251,7 @@ def _doubt(
         for table in strangers:
             if table is not largest and (table.rows == largest.rows or not search.table):
                 same_size = table.rows == largest.rows
-                table.origins = ((largest, None if same_size else Rows(np.arange(table.rows))),)
+                _link(table, largest, None if same_size else Rows(np.arange(table.rows)))
         if len(own) > 1 and not is_own_loop:
             return _UNPROVED + "its candidates got the same data"
     hidden = search.splits_by_hand or search.started_processes or len(calls) > len(shown)
@@ -280,3 +289,25 @@ def migrated(old: OldLog) -> tuple[Log, list[Table]]:
             step.problem = step.problem or _doubt(search, shown, calls_of[search.id], tables)
         log.steps.append(step)
     return log, [*tables.made.values(), *log.declared]
+
+
+def from_pickle(log: Log) -> Log:
+    """An instrumented search used to pickle its log as it was. Those arrive in today's classes."""
+
+    def as_old(kind: Any, entry: Any) -> Any:
+        old = kind(**vars(entry))
+        if getattr(old, "table", None):
+            old.table = tables.setdefault(old.table, OldTable(**vars(old.table)))
+        return old
+
+    tables: dict[Table, OldTable] = {}
+    old = as_old(OldLog, log)
+    old.searches = [as_old(OldSearch, search) for search in old.searches]
+    old.calls = [as_old(OldCall, call) for call in old.calls]
+    old.declared = [as_old(OldTable, table) for table in old.declared]
+    old.holdout = old.holdout and as_old(OldTable, old.holdout)
+    for call in old.calls:
+        call.fits = [
+            f and OldFit._make([*f[:3], Rows(f[3]), Rows(f[4]), *f[5:8]]) for f in call.fits
+        ]
+    return migrated(old)[0]

@@ -524,3 +524,13 @@ def test_the_gravest_finding_comes_first():
 def test_wrong_declarations(declared, words):
     with pytest.raises(probe.BadArgument, match=words):
         probe.record(**declared)
+
+
+def test_a_declared_holdout_is_found_when_the_whole_table_is_in_no_variable():
+    from sklearn.datasets import load_breast_cancer
+
+    def load():
+        return load_breast_cancer(return_X_y=True)
+
+    findings = found("holdout-in-search", lambda: search(*load()), holdout=load()[0][::5].copy())
+    assert only(findings).rows.tolist() == list(range(0, 569, 5))

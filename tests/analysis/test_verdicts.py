@@ -6,6 +6,8 @@ from sklearn.model_selection import GridSearchCV, KFold, cross_val_score
 from spy import Spy, numbered
 
 import probe
+from probe.analysis.scores import best_candidate
+from probe.capture.settings import model_fields
 
 X, y = numbered(6)
 FOLDS = [([0, 1, 2], [3, 4, 5]), ([3, 4, 5], [0, 1, 2])]
@@ -191,3 +193,16 @@ def test_fingerprints_follow_the_folds_alone():
 def test_as_cv_of_a_candidate_that_is_not_there():
     with pytest.raises(IndexError, match="candidate 9"):
         recorded(Batched(Spy(), cv=2)).runs[0].as_cv(9)
+
+
+def test_the_best_candidate_is_the_one_that_the_search_picks():
+    scoring = {"up": lambda model, X, y: model.tag, "down": lambda model, X, y: -model.tag}
+    search = GridSearchCV(Spy(), {"tag": [1, 2]}, cv=2, scoring=scoring, refit="down")
+    run = only(recorded(search).runs)
+    assert (run.metric, best_candidate(run).candidate) == ("down", search.best_index_)
+    assert run.fits[0].score == 1
+
+
+def test_numpys_functions_are_told_apart():
+    keys = {model_fields(Spy(tag=f))["model_key"] for f in (np.sqrt, np.log1p, np.mean, np.median)}
+    assert len(keys) == 4

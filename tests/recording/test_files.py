@@ -1,5 +1,6 @@
 import json
 import os
+import pickle
 import random
 import zipfile
 from pathlib import Path
@@ -54,6 +55,17 @@ def test_format_1_opens_with_the_same_runs(name, tmp_path):
         kept = set(SHOWN[name]["findings"]) - {"compared-on-different-folds"}
         kept -= {"splits-differ"} if name == "tools" else set()
         assert kept <= {finding.code for finding in opened.findings}
+
+
+@pytest.mark.skipif(np.__version__ < "2", reason="NumPy 1 cannot read the arrays of NumPy 2")
+def test_a_recording_that_was_pickled_before_format_2():
+    recording = pickle.loads(SAMPLE.with_name("instrumented.pickle").read_bytes())
+    assert [(run.verdict, run.fingerprint) for run in recording.runs] == [
+        ("single", "8a390a3432e81ae4"),
+        ("identical", "2107c0cc20b46b07"),
+        ("identical", "21420ede95d85d4c"),
+        ("identical", "8a390a3432e81ae4"),
+    ]
 
 
 def test_saving_loses_nothing(tmp_path):

@@ -211,3 +211,12 @@ def test_trouble_in_a_hook_ends_in_unknown_and_not_in_the_program(monkeypatch):
     assert score == Ridge().fit(X[:30], y[:30]).score(X[30:], y[30:])
     with pytest.raises(probe.SplitsNotIdentical, match="could not read"):
         recording.assert_same_splits()
+
+
+@pytest.mark.skipif(sys.version_info < (3, 14), reason="it is new in Python 3.14")
+def test_a_pool_of_interpreters_works_and_is_named_as_unseen():
+    from concurrent.futures import InterpreterPoolExecutor
+
+    with probe.record() as recording, InterpreterPoolExecutor(1) as pool:
+        assert pool.submit(abs, -2).result() == 2
+    assert "joblib did not start" in only(recording.unchecked)

@@ -122,3 +122,44 @@ def test_dask(spy, processes):
     assert [run.verdict for run in recording.runs] == ["identical", "single", *["identical"] * 2]
     searches = [run for run in recording.runs if run.candidates > 1]
     assert sorted(row for run in searches for row in as_journal(run)) == read_journal(spy.journal)
+
+
+@pytest.mark.parametrize(("second_seed", "verdict"), [(0, "identical"), (1, "different")])
+@pytest.mark.parametrize("way", ["again", "loaded", "ask and tell"])
+def test_a_study_that_is_resumed_is_one_study(way, second_seed, verdict, tmp_path):
+    import optuna
+
+    def objective(trial, seed):
+        return cross_val_score(Spy(tag=trial.number), X, y, cv=seeded(seed=seed)).mean()
+
+    place = {
+        "study_name": "one",
+        "storage": f"sqlite:///{tmp_path / 'db'}" if way == "loaded" else None,
+    }
+    with probe.record() as recording:
+        study = optuna.create_study(**place)
+        study.optimize(lambda trial: objective(trial, 0), n_trials=2)
+        study = optuna.load_study(**place) if way == "loaded" else study
+        if way == "ask and tell":
+            trial = study.ask()
+            study.tell(trial, objective(trial, second_seed))
+        else:
+            study.optimize(lambda trial: objective(trial, second_seed), n_trials=1)
+    run = only(recording.runs)
+    assert (run.verdict, run.candidates) == (verdict, 3)
+
+
+def test_pruned_trials_are_compared_as_far_as_they_got():
+    import optuna
+
+    def objective(trial):
+        for fold in seeded().split(X):
+            score = cross_val_score(Spy(tag=trial.number), X, y, cv=[fold])[0]
+            if trial.number == 1:
+                raise optuna.TrialPruned
+        return score
+
+    with probe.record() as recording:
+        optuna.create_study().optimize(objective, n_trials=3)
+    judgement = only(recording.runs).judgement
+    assert (judgement.verdict, judgement.stopped_early) == ("identical", 1)

@@ -190,7 +190,8 @@ def by_content(new: Sketch, old: Sketch) -> Optional[Match]:
             match = _join(new, old, pairs)
             if match and match.found == new.rows:
                 return match
-            if match and (best is None or match.found > best.found):
+            # Fewer columns find more rows, but only by chance.
+            if match and (best is None or (not best.complete and match.found > best.found)):
                 best = match
             # A column may have been changed in some rows, as by filling gaps. Try without those.
             pairs = {i: j for i, j in pairs.items() if _has_all_values(old.keys[j], new.keys[i])}
