@@ -15,6 +15,9 @@ settings.register_profile(
 )
 settings.load_profile("seeded")
 
+# These options are for this run, and not for the runs of pytest that some tests start.
+os.environ.pop("PYTEST_ADDOPTS", None)
+
 
 @pytest.fixture
 def cli(tmp_path):
