@@ -34,18 +34,18 @@ _RESUMABLE = inspect.CO_GENERATOR | inspect.CO_COROUTINE | inspect.CO_ASYNC_GENE
 _TAKES_ANYTHING = inspect.CO_VARARGS | inspect.CO_VARKEYWORDS
 
 
-class Call:
+class CallTally:
     """All the calls of one function that were reached along one path."""
 
     __slots__ = ("callees", "code", "count", "module", "owner", "parent", "role")
 
-    def __init__(self, frame: FrameType, parent: Optional["Call"], owner: str) -> None:
+    def __init__(self, frame: FrameType, parent: Optional["CallTally"], owner: str) -> None:
         self.code = frame.f_code
         self.module = frames.module_of(frame)
         self.parent = parent
         self.owner = owner
         self.count = 0
-        self.callees: Dict[Tuple[int, str], Call] = {}
+        self.callees: Dict[Tuple[int, str], CallTally] = {}
         self.role = _ROLES[self.code.co_name][0] if owner else ""
         if self.code.co_name in _HANDING_OVER and self.module.startswith(_WORKER_MODULES):
             self.role = "hand-over"
@@ -55,13 +55,13 @@ class Tracer:
     """Counts the calls of the thread that enters it."""
 
     def __init__(self) -> None:
-        self.calls = [Call(sys._getframe(), None, "")]  # Each comes after its caller.
+        self.calls = [CallTally(sys._getframe(), None, "")]  # Each comes after its caller.
         self.complete = True
         # By address: holding frames would keep the program's objects alive. An address is only
         # reused by a frame that has just started, and that overwrites the entry.
-        self._running: Dict[int, Call] = {}
+        self._running: Dict[int, CallTally] = {}
         # A generator starts under whoever reads it, but belongs to the `split` that returned it.
-        self._makers: Dict[Tuple[int, CodeType], Call] = {}
+        self._makers: Dict[Tuple[int, CodeType], CallTally] = {}
         self._entry_offsets: Dict[CodeType, int] = {}
 
     def __enter__(self) -> "Tracer":
@@ -92,7 +92,7 @@ class Tracer:
         owner = _owner(frame) if code.co_name in _ROLES else ""
         call = caller.callees.get((id(code), owner))
         if call is None:
-            call = caller.callees[id(code), owner] = Call(frame, caller, owner)
+            call = caller.callees[id(code), owner] = CallTally(frame, caller, owner)
             self.calls.append(call)
         call.count += 1
         self._running[id(frame)] = call
@@ -106,11 +106,11 @@ class Tracer:
 
     def rows(self) -> List[Dict[str, Any]]:
         """The calls, each naming its caller by position. Imports that fit nothing are left out."""
-        leads_to_model: Set[Optional[Call]] = set()
+        leads_to_model: Set[Optional[CallTally]] = set()
         for call in reversed(self.calls):
             if call.owner or call in leads_to_model:
                 leads_to_model.update((call, call.parent))
-        positions: Dict[Optional[Call], int] = {None: -1}
+        positions: Dict[Optional[CallTally], int] = {None: -1}
         rows: List[Dict[str, Any]] = []
         for call in self.calls:
             importing = call.code.co_filename.startswith("<frozen importlib")
@@ -127,7 +127,7 @@ def _owner(frame: FrameType) -> str:
     return cls.__name__ if hasattr(cls, _ROLES[code.co_name][1]) else ""
 
 
-def _row(call: Call, parent: int) -> Dict[str, Any]:
+def _row(call: CallTally, parent: int) -> Dict[str, Any]:
     filename = call.code.co_filename
     return {
         "parent": parent,

@@ -7,7 +7,7 @@ import pytest
 from platforms import OWN_CONSOLE, PRESS_CTRL_C, windows_lacks
 
 from probe.remote.tracer import Tracer
-from probe.source.trace.running import Call
+from probe.source.trace.running import CountedCall
 from probe.source.trace.tree import call_tree, descend
 
 # Enough of an estimator and a splitter to be recognised, without the time to import scikit-learn.
@@ -44,7 +44,7 @@ def traced(work):
     """(count, name) for each call that matters, traced in this process."""
     with Tracer() as tracer:
         work()
-    root = call_tree([Call(**row) for row in tracer.rows()])
+    root = call_tree([CountedCall(**row) for row in tracer.rows()])
     return [(node.times, node.call.name) for _, node in descend(root)]
 
 

@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 
-from probe.across.why.traces import Call, Trace
+from probe.across.why.traces import ComparedCall, Trace
 from probe.remote.value_digests import NUMBERS, UNREAD, same
 
 
@@ -13,15 +13,15 @@ from probe.remote.value_digests import NUMBERS, UNREAD, same
 class Pair:
     """The same call in the older and in the newer release."""
 
-    old: Call
-    new: Call
+    old: ComparedCall
+    new: ComparedCall
     caller: "Pair | None" = None
 
     @cached_property
     def callees(self) -> list["Pair"]:
         """The n-th call of a name is paired with the other side's n-th call of that name."""
         shared = _names_below(self.old) & _names_below(self.new)
-        waiting: dict[tuple[str, int], list[Call]] = defaultdict(list)
+        waiting: dict[tuple[str, int], list[ComparedCall]] = defaultdict(list)
         for call in reversed(list(_shared_callees(self.old, shared))):
             waiting[call.name, call.site].append(call)
         return [
@@ -91,11 +91,11 @@ class Pair:
         return [*self.caller.path, self] if self.caller else []
 
 
-def _names_below(call: Call) -> set[str]:
+def _names_below(call: ComparedCall) -> set[str]:
     return {name for callee in call.callees for name in (callee.name, *_names_below(callee))}
 
 
-def _shared_callees(call: Call, shared: Collection[str]) -> Iterator[Call]:
+def _shared_callees(call: ComparedCall, shared: Collection[str]) -> Iterator[ComparedCall]:
     """Looks through a helper that only one release has, to the calls that both make."""
     for callee in call.callees:
         if callee.name in shared:

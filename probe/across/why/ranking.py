@@ -13,7 +13,7 @@ from probe.across.why import changed_code
 from probe.across.why.changed_constants import changed_constants
 from probe.across.why.divergence import Pair
 from probe.across.why.suspects import Sort, Suspect
-from probe.across.why.traces import Call, Function, Trace
+from probe.across.why.traces import ComparedCall, Function, Trace
 from probe.source.definitions import Definition
 
 Nearness = dict[Definition, float]
@@ -44,7 +44,7 @@ def _origin(parting: Pair) -> Pair:
     return next((pair for pair in parting.path[::-1] if not pair.other_inputs), parting.path[0])
 
 
-def _calls_around(parting: Pair, *, failed: bool) -> Iterator[tuple[Call, float]]:
+def _calls_around(parting: Pair, *, failed: bool) -> Iterator[tuple[ComparedCall, float]]:
     """The cause most likely lies in the origin.
 
     Calls further in only received the difference. Calls further out may have chosen other settings.
@@ -62,8 +62,8 @@ def _calls_around(parting: Pair, *, failed: bool) -> Iterator[tuple[Call, float]
 
 
 def _callees(
-    call: Call, near: float, until: int, cleared: set[Call], *, failed: bool
-) -> Iterator[tuple[Call, float]]:
+    call: ComparedCall, near: float, until: int, cleared: set[ComparedCall], *, failed: bool
+) -> Iterator[tuple[ComparedCall, float]]:
     for callee in call.callees:
         if callee.start >= until:  # A cause comes before its effect.
             return

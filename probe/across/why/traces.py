@@ -28,7 +28,7 @@ class Function:
 
 
 @dataclass(eq=False)
-class Call:
+class ComparedCall:
     name: str  # As in `SVC.fit`, whichever class defines the method.
     function: Function | None
     line: int  # Where it is defined, which for a closure is not where `function` starts.
@@ -38,7 +38,7 @@ class Call:
     raised: str
     start: int  # Time is counted in calls started.
     end: int
-    callees: list["Call"] = field(default_factory=list)
+    callees: list["ComparedCall"] = field(default_factory=list)
 
 
 class Trace:
@@ -50,12 +50,12 @@ class Trace:
         self._definitions: dict[str, list[Definition]] = {}
         self._by_definition: dict[Definition, Function] = {}
         functions = [self._function(row) for row in fields["functions"]]
-        self.program = Call("the program", None, 0, 0, {}, {}, "", -1, len(fields["calls"]))
-        calls: list[Call] = []
+        self.program = ComparedCall("the program", None, 0, 0, {}, {}, "", -1, len(fields["calls"]))
+        calls: list[ComparedCall] = []
         for start, row in enumerate(fields["calls"]):
             parent, position = row.pop("parent"), row.pop("function")
             line = fields["functions"][position]["line"]
-            calls.append(Call(**row, function=functions[position], line=line, start=start))
+            calls.append(ComparedCall(**row, function=functions[position], line=line, start=start))
             (calls[parent] if parent >= 0 else self.program).callees.append(calls[-1])
 
     @cached_property

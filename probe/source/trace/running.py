@@ -11,7 +11,7 @@ from probe.environments.programs import run_under
 EXAMPLES = {path.stem: path for path in sorted(Path(__file__).with_name("examples").glob("*.py"))}
 
 
-class Call(NamedTuple):
+class CountedCall(NamedTuple):
     """All the calls of one function along one path, as the tracer counted them."""
 
     parent: int  # The caller's position among the calls, or -1.
@@ -29,7 +29,7 @@ class Trace(NamedTuple):
     python: str
     sklearn: str | None
     complete: bool  # False if another profiler had the hook for some or all of the run.
-    calls: list[Call]
+    calls: list[CountedCall]
 
 
 def trace_program(
@@ -40,4 +40,4 @@ def trace_program(
         if result is None:
             return status, None
         fields = json.loads(result.read_bytes())
-    return status, Trace(**fields | {"calls": [Call(**call) for call in fields["calls"]]})
+    return status, Trace(**fields | {"calls": [CountedCall(**call) for call in fields["calls"]]})

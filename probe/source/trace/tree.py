@@ -12,7 +12,7 @@ from pathlib import Path
 
 from probe.source.definitions import Definition
 from probe.source.files import Module, UnreadableSource
-from probe.source.trace.running import Call
+from probe.source.trace.running import CountedCall
 
 # These carry calls from one place to another and decide nothing about rows.
 _CARRIERS = ("joblib.", "sklearn.externals.", "sklearn.utils.parallel.", "distributed.")
@@ -21,7 +21,7 @@ _RUNNERS = ("probe.remote.", "_split_probe.", "IPython.", "traitlets.")
 
 @dataclass
 class Node:
-    call: Call
+    call: CountedCall
     times: int
     children: "dict[tuple[str, int, str], Node]" = field(default_factory=dict)
     hands_over: bool = False
@@ -46,7 +46,7 @@ class Node:
 
 
 def call_tree(
-    calls: Sequence[Call], *, also: Collection[str] = (), everything: bool = False
+    calls: Sequence[CountedCall], *, also: Collection[str] = (), everything: bool = False
 ) -> Node:
     """The root stands for the program. `also` names further functions to show the way to."""
     nodes = [Node(call, call.times) for call in calls]
@@ -94,7 +94,7 @@ def _close_details(node: Node, asked_for: bool) -> None:
             node.adopt(child.children.values())
 
 
-def _is_hidden(call: Call, everything: bool) -> bool:
+def _is_hidden(call: CountedCall, everything: bool) -> bool:
     module = f"{call.module}."
     if (
         call.name.startswith("<")

@@ -10,7 +10,7 @@ from probe.output.text import code_span, printable
 from probe.source.definitions import Excerpt
 from probe.source.files import Module
 from probe.source.links import link_to
-from probe.source.trace.running import Call, Trace
+from probe.source.trace.running import CountedCall, Trace
 from probe.source.trace.tree import Node, descend, is_named
 
 _WIDEST_NAME_COLUMN = 60
@@ -73,7 +73,7 @@ def trace_markdown(
     return paragraphs([lead, "\n".join(items), as_text(" ".join(notes))])
 
 
-def _url(call: Call) -> str | None:
+def _url(call: CountedCall) -> str | None:
     path, file = _short_path(call), Path(call.file)
     if not file.is_file() or path.count("/") >= len(file.parents):  # Such as a notebook's cell.
         return None
@@ -123,7 +123,7 @@ def _name(lasts: tuple[bool, ...], node: Node) -> Text:
     return text.append(" -> workers", "yellow") if node.hands_over else text
 
 
-def _short_path(call: Call) -> str:
+def _short_path(call: CountedCall) -> str:
     """From the top of the package down, as in sklearn/base.py."""
     path = PurePath(call.file)
     parts = call.module.count(".") + (2 if path.name == "__init__.py" else 1)
