@@ -11,6 +11,7 @@ from probe.across.results import TOLERANCE, differing, kinds_of
 from probe.across.trials import Failure, Trial
 from probe.across.views.differences import details
 from probe.across.views.table import trial_result
+from probe.across.views.why_sentences import conclusions, outcome
 from probe.across.why.bisection import survey
 from probe.environments.selection import Choice, choose
 
@@ -112,3 +113,22 @@ def test_bisection_steps_around_releases_that_do_not_build():
 def test_a_result_that_never_repeats_is_not_bisected():
     found, changes = bisect(lambda release, luck=iter(range(99)): next(luck))  # noqa: B008
     assert (changes, len(found.trials)) == ([], 3) and found.comparison.unrepeatable
+
+
+@pytest.mark.parametrize("scores", [[0, 0, 1], [0, 0, 0, 1]])
+def test_ends_that_agree_by_chance_are_run_again(scores):
+    luck = iter(scores)
+    found, changes = bisect(lambda release: next(luck))
+    assert (changes, outcome(found)) == ([], "not repeatable")
+
+
+def test_no_change_claims_only_the_second_runs_that_were_compared():
+    found, _ = bisect(lambda release: 0.5)
+    assert "A second run in 1.0.0 and 1.5.2 agreed." in next(conclusions(found))
+    found = survey(
+        choose([], "1.0.0,1.5.2"),
+        lambda choice: trial(choice.label),
+        lambda choice: Trial(choice, error="does not build"),
+        tolerance=TOLERANCE,
+    )
+    assert "No second run could be compared." in next(conclusions(found))

@@ -47,6 +47,7 @@ def test_a_changed_default_is_found_and_tried_and_reformatting_is_no_suspect(why
     assert symbols(result) == ["GaussianNB(var_smoothing=)"] and effects(result) == ["reproduces"]
     assert result["call_path"][0] == "GaussianNB.fit"
     assert "var_smoothing=1e-9" in done.stdout and "not proof" in done.stdout
+    assert "--experiments" not in done.stdout
     assert "patient Ann" in done.stdout and "Ann" not in json.dumps(result)
 
 
@@ -82,6 +83,7 @@ def test_work_for_other_processes_is_traced_and_tried_too(why):
 def test_without_an_experiment_the_cause_is_unknown(why):
     done, (result,) = why(ERROR, "--experiments", "0")
     assert symbols(result) == ["mean_absolute_error"] and "cause is unknown" in done.stdout
+    assert "--experiments N allows more" in " ".join(done.stdout.split())
 
 
 @pytest.mark.slow

@@ -60,7 +60,17 @@ def conclusions(survey: Survey, code: AsCode = str) -> Iterator[str]:
             "chance is the reason, give each splitter and model an integer random_state."
         )
     elif outcome(survey) == "same":
-        yield f"No change: the folds, the scores and the printed output are the same in {ran}."
+        again = joined([trial.label for trial in survey.repeated]) if survey.repeated else ""
+        yield (
+            "No change was seen: the folds, the scores and the printed output were the same in "
+            f"{ran}. "
+            + (
+                f"A second run in {again} agreed. "
+                if again
+                else "No second run could be compared. "
+            )
+            + "A program that leaves something unseeded can still agree by chance."
+        )
     elif len(compared) < 2:
         yield "No verdict: the program ran in fewer than two environments."
     elif not comparison.changes:
@@ -166,6 +176,9 @@ def checks(explanation: Explanation) -> Iterator[str]:
         yield "No experiment reproduced the change, so the cause is unknown."
     else:
         yield f"{code_span(first.symbol)} cannot be tried by experiment, so it is unconfirmed."
+    if explanation.out_of_experiments:
+        limit = len(explanation.experiments)
+        yield f"It stopped at the limit of {limit} on experiments. --experiments N allows more."
     scipy = explanation.scipy
     if all(scipy) and scipy[0] != scipy[1] and first.sort is not Sort.ONE_SIDED:
         yield "SciPy differs too ({} and {}), and was not held fixed.".format(*scipy)

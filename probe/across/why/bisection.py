@@ -15,6 +15,8 @@ class Survey:
     trials: list[Trial]
     """Of the environments that were run, oldest first."""
     comparison: Comparison
+    repeated: Sequence[Trial] = ()
+    """The ends that were run a second time, although they agreed."""
 
     @property
     def skipped(self) -> int:
@@ -61,4 +63,20 @@ def survey(
     if oldest and newest:
         narrow(oldest, newest)
     ran = [trials[choice] for choice in ordered if choice in trials]
-    return Survey(ordered, ran, compare(ran, control, comparison))
+    compare(ran, control, comparison)
+    return Survey(ordered, ran, comparison, _repeat_agreeing_ends(comparison, control))
+
+
+def _repeat_agreeing_ends(comparison: Comparison, control: RunControl) -> list[Trial]:
+    """A program that does not repeat itself can give the same result twice by chance."""
+    if comparison.changes or len(comparison.compared) < 2:
+        return []
+    repeated = []
+    for end in (comparison.compared[0], comparison.compared[-1]):
+        if comparison.unrepeatable:
+            break
+        again = control(end.choice)
+        comparison.note_repeat(end, again)
+        if not again.problem and not again.unknown_runs:
+            repeated.append(end)
+    return repeated

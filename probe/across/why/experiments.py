@@ -34,8 +34,11 @@ class Experiment(NamedTuple):
 
 def run_experiments(
     change: Change, suspects: Sequence[Suspect], comparison: Comparison, run: RunEdited, most: int
-) -> list[Experiment]:
-    """Tries the likeliest suspects in turn, until one reproduces the change or `most` have run."""
+) -> tuple[list[Experiment], bool]:
+    """Tries the likeliest suspects in turn, until one reproduces the change or `most` have run.
+
+    Also says whether that limit left something untried.
+    """
     done: list[Experiment] = []
 
     def attempt(tried: Sequence[Suspect], into_newer: bool) -> Effect:
@@ -47,21 +50,23 @@ def run_experiments(
     for suspect in filter(can_graft, suspects):
         for into_newer in _directions(suspect, change):
             if len(done) >= most:
-                return done
+                return done, True
             effect = attempt([suspect], into_newer)
             if effect is Effect.MOVES:
                 # Several changes may share the work, as when two defaults changed at once.
                 moved = [e for e in done if e.effect is Effect.MOVES and e.host is done[-1].host]
                 together = [e.suspects[0] for e in moved if len(e.suspects) == 1]
-                if len(together) > 1 and len(done) < most:
+                if len(together) > 1:
+                    if len(done) >= most:
+                        return done, True
                     effect = attempt(together, into_newer)
             if effect is Effect.REPRODUCES:
-                return done
+                return done, False
             # Old code may need an old setting too before it does anything. For the prime suspect,
             # it is worth a run to see whether the new code alone changes the old release.
             if effect is Effect.MOVES or (effect is Effect.NONE and suspect is not suspects[0]):
                 break
-    return done
+    return done, False
 
 
 def _directions(suspect: Suspect, change: Change) -> list[bool]:

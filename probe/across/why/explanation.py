@@ -26,6 +26,8 @@ class Explanation:
     scipy: tuple[str, str] = ("", "")
     obstacle: str = ""
     """Why the program could not be traced, if so."""
+    out_of_experiments: bool = False
+    """Whether the limit on experiments left something untried."""
 
 
 class Explainer:
@@ -60,10 +62,13 @@ class Explainer:
             return Explanation(change, parting, scipy=scipy)
         failure = (change.after.failure or change.before.failure) if failed else None
         suspects = ranked_suspects(traces, root, found, self._key, failed=failed, failure=failure)
-        experiments = run_experiments(
+        experiments, cut_short = run_experiments(
             change, suspects, self._comparison, self._run_edited, self._most_experiments
         )
-        return Explanation(change, parting, reordered(suspects, experiments), experiments, scipy)
+        ranked = reordered(suspects, experiments)
+        return Explanation(
+            change, parting, ranked, experiments, scipy, out_of_experiments=cut_short
+        )
 
     def _trace(self, trial: Trial) -> Trace:
         if trial not in self._traces:
