@@ -172,3 +172,19 @@ def test_short_fits_a_comment(cite_loop):
 def test_the_citation_file_names_this_version():
     text = (Path(__file__).parents[2] / "CITATION.cff").read_text("utf-8")
     assert f"\nversion: {probe.__version__}\n" in text
+
+
+@pytest.mark.parametrize(
+    ("docstring", "cited"),
+    [
+        ("With a seed it does.", 'as it should. It is described as: "With a seed it does."'),
+        ("a seed", "As a control I tried a seed, which gave yes, as it should."),
+    ],
+)
+def test_a_control_is_described_by_a_sentence_or_a_phrase(command, tmp_path, docstring, cited):
+    (tmp_path / "question.py").write_text(
+        '"""Does it repeat?"""\n'
+        "def experiment():\n    return False\n"
+        f'def control_yes():\n    """{docstring}"""\n    return True\n'
+    )
+    assert cited in command("cite", tmp_path / "question.py").out

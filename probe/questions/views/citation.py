@@ -1,5 +1,6 @@
 """An answer as Markdown that GitHub and Stack Overflow both render."""
 
+import re
 from collections.abc import Sequence
 
 from probe.environments.releases import describe_versions
@@ -61,6 +62,9 @@ def _control(answer: Answer) -> str:
     if answer.control is None:
         return ""
     tried, word = as_text(answer.control.description), "yes" if answer.control.value else "no"
+    # Only a phrase, such as "a plain KFold(5)", can be the object of "I tried".
+    if re.search(r"^[A-Z][a-z]*,? |[.!?]$", answer.control.description):
+        return f'A control gave {word}, as it should. It is described as: "{tried}"'
     return f"As a control I tried {tried}, which gave {word}, as it should."
 
 

@@ -69,7 +69,7 @@ def _facts(answer: Answer, table: AnswerTable) -> Iterator[tuple[str, str]]:
     yield "compared", comparison_line(answer)
     if answer.control:
         other_way = "yes" if answer.control.value else "no"
-        yield "control", f"{answer.control.description}: {other_way}"
+        yield "control", f"{answer.control.description.removesuffix('.')}: {other_way}"
     if answer.lacks_control:
         doubt = "nothing shows that the experiment can come out the other way"
         yield "control", f"none, so {doubt}. Add {answer.missing_control}."
