@@ -26,6 +26,7 @@ _NUMBER = (
 _YES = ("yes", "y", "true", "yeah", "yep")
 _NO = ("no", "n", "false", "nope")
 _DOUBT = "or|maybe|perhaps|possibly|probably|otherwise|else|might|could|actually|but"
+_STEADY = "stable|steady|reliable|consistent|robust|precise"
 _BEFORE_RESULT = r"(?:=|\b(?:so|makes|gives|equals)) ?(?=\d+(?: [a-z]+)?[.! ]*$)"
 
 
@@ -36,6 +37,11 @@ class Grammar(NamedTuple):
     clause_end: str
     denial: str  # An option that follows this in its clause is not being put forward.
     second_guess: str  # Marks a later clause as another answer, where most are explanations.
+    hedge: str  # A reply with this in it has not settled on an answer.
+    # The rest are for a choice between two opposites, where to rule out one is to choose the other.
+    negation: str  # Rules out the option that comes straight after it.
+    reversal: str  # Rules out the option that it is said of: "the fold varies less".
+    qualm: str  # May or may not rule out the option that it is said of.
 
 
 GRAMMAR = Grammar(
@@ -49,7 +55,10 @@ GRAMMAR = Grammar(
         (r"(?<=\w)\([^()]*\)", ""),  # A call's arguments: list(cv).
         (r"\b[a-z_]+=[\d.]+", ""),  # A setting that is quoted from the question: cv=4.
         # The subject of these verbs is what the reply is ruling out.
-        (r"\b\w+ (?:inherits|gets it|is wrong|(?:is|varies) less)\b", ""),
+        (r"\b\w+ (?:inherits|gets it|is wrong)\b", ""),
+        (rf"\b(?:less|least|not) (?:{_STEADY})\b", "noisier"),
+        (r"\bno (?=different\b)", "not "),
+        (r"\b(?:all|every|each)(?: [a-z]+){0,2} (?:but|except(?: for)?)\b", "all but"),
         # All that comes before a closing result is working, unless it hedges or gives a reason.
         (rf"^(?!.*\b(?:{_DOUBT}|because|since)\b).*{_BEFORE_RESULT}", ""),
         (r"\bv(?=\d)|\b(?:the|an?|no (?:idea|clue|doubt))\b", ""),
@@ -61,8 +70,18 @@ GRAMMAR = Grammar(
         (r"(?<=\d)x\b", ""),
     ],
     clause_end=r"[,;:=()!?]|\.(?= |$)| - |\b(?:because|since|so|as|which|when|if)\b",
-    denial=r"\b(?:not|non|never|neither|nor|than|instead of|except)\b",
+    denial=r"\b(?:not|non|never|neither|nor|than|instead of|except|without|all but)\b",
     second_guess=rf"\b(?:{_DOUBT})\b|^ *(?:and |also )?\S+(?: \S+)? *$",
+    hedge=(
+        r"\b(?:maybe|perhaps|possibly|unsure|dunno|no (?:idea|clue)"
+        r"|(?:not|n['\u2019]t) (?:[a-z]+ )?(?:sure|certain)|i do(?: not|n['\u2019]?t) know)\b"
+    ),
+    negation=r"\b(?:not|non)[ -]+",
+    reversal=(
+        rf"\b(?:{_STEADY}|stabler|steadier|(?:var(?:y|ies)|moves|changes|fluctuates) (?:less|least)"
+        r"|(?:less|least|lower|smaller) (?:vari[a-z]+|nois[ey]|spread))\b"
+    ),
+    qualm=r"\b(?:not|never|less|least)\b",
 )
 
 
@@ -72,7 +91,8 @@ class Key(NamedTuple):
     option: str  # Finds each thing in a reply that could be an answer, right or wrong.
     right: str
     advice: str  # For a reply that is unclear.
-    lists_every_option: bool  # If not, a reply with no known option has named a wrong one.
+    lists_every_option: bool  # If not, a reply that is one unknown name has named a wrong one.
+    has_opposites: bool  # There are two options, and exactly one of them is true.
 
 
 def _number_spellings(number: int) -> str:
@@ -98,6 +118,8 @@ def make_key(answers: Sequence[str], options: Sequence[Sequence[str]] = ()) -> K
     is_yes_or_no = right <= {"yes", "no", "true", "false"}
     is_count = all(answer.isdecimal() for answer in right)
     groups = [{word.lower() for word in group} for group in options]
+    # Two names of classes are only the likeliest of many, but two plain words are a choice.
+    has_opposites = len(groups) == 2 and all(a.isalpha() and a.islower() for a in answers)
     groups += [set(_YES), set(_NO)] if is_yes_or_no else []
     right = right.union(*(group for group in groups if group & right))
     known = _word_spellings(sorted(right.union(*groups)))
@@ -112,34 +134,53 @@ def make_key(answers: Sequence[str], options: Sequence[Sequence[str]] = ()) -> K
         option=rf"(?<!\w)(?<!\d\.)(?:{known})(?!\w|\.\d)",
         right=f"^(?:{accepted})$",
         advice=advice,
-        lists_every_option=is_yes_or_no or is_count,
+        lists_every_option=is_yes_or_no or is_count or has_opposites,
+        has_opposites=has_opposites,
     )
 
 
-def _put_forward(clause: str, key: Key) -> list[str]:
-    """The options in a clause, up to the first denial that is not part of an option's name."""
-    options = []
+def _is_right(option: str, key: Key) -> bool:
+    return bool(re.search(key.right, option))
+
+
+def _put_forward(clause: str, key: Key) -> list[bool]:
+    """Whether each option is right, up to the first denial that is not part of an option's name."""
+    votes, end = [], len(clause)
     for found in re.finditer(f"({key.option})|{GRAMMAR.denial}", clause):
         if found[1] is None:
+            end = found.start()
             break
-        options.append(found[1])
-    return options
+        votes.append(_is_right(found[1], key))
+    if not key.has_opposites:
+        return votes
+    if re.search(GRAMMAR.reversal, clause[:end]):
+        return [not vote for vote in votes]
+    # In "the first and not the last", the negation is about the other option.
+    rest = re.sub(GRAMMAR.negation + key.option, "", clause)
+    return [] if re.search(GRAMMAR.qualm, rest) else votes
 
 
 def judge(reply: str, key: Key) -> Verdict:
     """The first clause with an option is the answer. Later ones count only as second guesses."""
     text = unicodedata.normalize("NFKC", reply).lower()
+    if re.search(GRAMMAR.hedge, text, re.ASCII):  # JavaScript's word boundaries are ASCII.
+        return "unclear"
     for pattern, replacement in GRAMMAR.rewrites:
         text = re.sub(pattern, replacement, text)
-    options: list[str] = []
+    votes: list[bool] = []
     guesses = 1
     for clause in re.split(GRAMMAR.clause_end, text):
         named = _put_forward(clause, key)
         # Each "or" brings one more guess, even if it is one that the key does not know.
-        guesses += len(re.findall(r"\bor\b" if named and not options else r"^ *or\b", clause))
-        if not options or re.search(GRAMMAR.second_guess, clause):
-            options += named
-    rights = sum(bool(re.search(key.right, option)) for option in options)
-    if not rights:
-        return "unclear" if not options and key.lists_every_option else "wrong"
-    return "right" if rights == len(options) >= guesses else "unclear"
+        guesses += len(re.findall(r"\bor\b" if named and not votes else r"^ *or\b", clause))
+        if not votes or re.search(GRAMMAR.second_guess, clause):
+            votes += named
+    if not votes and key.has_opposites and not re.search(rf"\bor\b|{GRAMMAR.reversal}", text):
+        ruled_out = re.findall(f"{GRAMMAR.negation}({key.option})", text)
+        votes = [not _is_right(option, key) for option in ruled_out]
+    if not votes:
+        is_one_name = re.search(r"^ *\w[\w.]* *$", text)
+        return "wrong" if is_one_name and not key.lists_every_option else "unclear"
+    if not any(votes):
+        return "wrong"
+    return "right" if all(votes) and len(votes) >= guesses else "unclear"
