@@ -164,4 +164,5 @@ def _install(
         "--no-deps", "--no-build-isolation", wanted, NPY_NUM_BUILD_JOBS=str(os.cpu_count() or 1)
     )
     if extras:
-        install(*options, *extras)
+        # Unless the release is named again, uv replaces it for an extra that wants a newer one.
+        install(*options, wanted, *extras)

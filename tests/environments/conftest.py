@@ -14,9 +14,10 @@ import pytest
 from platforms import WINDOWS
 
 
-def wheel(name, version, files, requires_python):
+def wheel(name, version, files, requires_python, needs=()):
     info = f"{name}-{version}.dist-info"
     metadata = f"Name: {name}\nVersion: {version}\nRequires-Python: {requires_python}\n"
+    metadata += "".join(f"Requires-Dist: {need}\n" for need in needs)
     files = {
         **files,
         f"{info}/METADATA": f"Metadata-Version: 2.1\n{metadata}",
@@ -37,12 +38,14 @@ class Index(ThreadingHTTPServer):
         self.answering.set()
         self.reachable = True
 
-    def publish(self, project, version, *, day="2015-01-01", files=(), requires_python=">=3"):
+    def publish(
+        self, project, version, *, day="2015-01-01", files=(), requires_python=">=3", needs=()
+    ):
         name = project.replace("-", "_")
         package = "sklearn" if project == "scikit-learn" else name
         files = {f"{package}/__init__.py": f"__version__ = {version!r}\n", **dict(files)}
         filename = f"{name}-{version}-py3-none-any.whl"
-        self.wheels[filename] = wheel(name, version, files, requires_python)
+        self.wheels[filename] = wheel(name, version, files, requires_python, needs)
         link = {"filename": filename, "url": f"/{filename}", "hashes": {}}
         link |= {"upload-time": f"{day}T00:00:00Z", "requires-python": requires_python}
         self.projects.setdefault(project, []).append(link)

@@ -7,7 +7,9 @@ from pathlib import Path
 import pytest
 from platforms import OWN_CONSOLE, WINDOWS
 
+from probe.environments import builds
 from probe.environments.cache import ensure, unfinished_mark
+from probe.environments.installer import NoSolution
 from probe.environments.published import answer_file, resolve_spec
 from probe.environments.pythons import installed_pythons
 from probe.environments.releases import parse_spec
@@ -33,6 +35,18 @@ def test_dependencies_are_of_the_releases_time_unless_overridden(index, evaluate
     overridden = build("1.7.2", "numpy==2.0", "young")
     assert evaluate(overridden, f"import young; {VERSIONS}") == "1.7.2 2.0 1.0"
     assert evaluate(build(), VERSIONS) == "1.7.2 1.0 1.0"
+
+
+def test_an_extra_cannot_replace_a_release_built_from_source(index, bare, monkeypatch):
+    monkeypatch.setattr(builds, "_SOURCE_BUILD_NEEDS", ("numpy", "scipy"))
+    index.publish("scikit-learn", "0.18")
+    index.publish("sampler", "1.0", needs=["scikit-learn>=0.18"])
+    index.publish("sampler", "2.0", needs=["scikit-learn>=1.0"])
+    builds._install(bare, "0.18.0", ["sampler"], [], from_source=True)
+    installed = {path.stem for path in bare.rglob("*.dist-info")}
+    assert {"scikit_learn-0.18", "sampler-1.0"} <= installed
+    with pytest.raises(NoSolution):
+        builds._install(bare, "0.18.0", ["sampler==2.0"], [], from_source=True)
 
 
 def test_releases_newer_than_the_table(index, evaluate):
