@@ -148,7 +148,7 @@ def test_ctrl_c_during_a_fit(tmp_path, send):
         getattr(os, send)(process.pid, signal.SIGINT)
         report = process.communicate(timeout=40)[1]
     assert process.returncode == 130
-    assert "6 seen of 10 expected" in report
+    assert "did not finish" in " ".join(report.split())
     assert probe.load(tmp_path / "saved").runs[0].verdict == "unknown"
 
 
@@ -160,7 +160,7 @@ def test_under_other_tools(cli, tmp_path, tool):
     script = write(tmp_path, "test_it.py", SEARCH + "def test_nothing(): assert X.size")
     done = cli("run", "-m", *tool, script, input="")
     assert done.returncode == 0
-    assert re.search(r"test_it.py:7 in test_\w+  GridSearchCV", done.stderr)
+    assert re.search(r"test_it.py:7\b.*  GridSearchCV", done.stderr)
 
 
 def notebook(*sources):

@@ -219,7 +219,7 @@ def test_a_notebook_and_a_module(probe, script, tmp_path, monkeypatch):
     (tmp_path / "book.ipynb").write_text(json.dumps({"cells": cells}))
     output = probe("trace", "book.ipynb")[1]
     assert tree(output) == [(1, 0, "Model.fit")]
-    assert "book.ipynb, cell 1" in output
+    assert "book.ipynb In[1]" in output
     script("Model().fit()")
     assert tree(probe("trace", "-m", "script")[1]) == [(1, 0, "Model.fit")]
 

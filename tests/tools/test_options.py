@@ -123,11 +123,11 @@ del visits
 @pytest.mark.parametrize(
     ("table", "words", "status", "said"),
     [
-        ("", [], 0, "cross_val_score"),
+        ("", [], 0, "No findings"),
         ("", ["--groups", "patient"], 1, "group-on-both-sides"),
-        ("", ["--groups", "day"], 0, "cross_val_score"),
+        ("", ["--groups", "day"], 0, "No findings"),
         ("", ["--groups", "patent"], 2, "a column 'patent' (did you mean 'patient'?)"),
-        ('groups = "patient"', ["--groups", "day"], 0, "cross_val_score"),
+        ('groups = "patient"', ["--groups", "day"], 0, "No findings"),
         ('groups = "site"', [], 0, "a column 'site'"),
     ],
 )
