@@ -81,7 +81,7 @@ with termination_interrupts():
 """
     command = [sys.executable, "-c", driver, sys.executable, bare]
     done = subprocess.run(command, cwd=tmp_path, capture_output=True, timeout=120, **OWN_CONSOLE)
-    assert f"Interrupted: {signal.Signals[name]:d}" in done.stderr.decode()
+    assert f"Interrupted: {signal.Signals[name]:d}".encode() in done.stderr
     for worker in ["True", "False"][: 1 + parallel]:
         assert_grandchild_ends(tmp_path / worker)
 
