@@ -41,7 +41,7 @@ def _varying_settings(candidates: list[list[Attempt]]) -> list[Params]:
 
 
 def _in_fold_order(
-    attempts: list[Attempt], counting: Counting, ranks: dict[Split, int]
+    attempts: list[Attempt], counting: Counting, ranks: dict[Split, tuple[int, int]]
 ) -> list[Attempt]:
     """Threads and workers finish in any order, which is not the order of the folds."""
     if not any(
@@ -53,7 +53,7 @@ def _in_fold_order(
 
     def place(attempt: Attempt) -> tuple[int, int]:
         split = counting.split(attempt.evaluations[0]) if attempt.evaluations else None
-        return attempt.fold, ranks.setdefault(split, len(ranks)) if split else 0
+        return ranks.setdefault(split, (attempt.fold, len(ranks))) if split else (0, 0)
 
     return sorted(attempts, key=place)
 
@@ -130,7 +130,7 @@ class _Assembler:
             else:
                 run.expected_fits += 1
         turns = {call: turn for turn, call in enumerate(seen) if is_own_loop(call)}
-        ranks: dict[Split, int] = {}
+        ranks: dict[Split, tuple[int, int]] = {}
         for number, candidate in enumerate(contest.candidates):
             turn = turns.get(candidate[0].activity, 0)  # type: ignore[arg-type]
             self._add_candidate(

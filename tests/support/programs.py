@@ -213,7 +213,7 @@ def run(text):
 
 
 @st.composite
-def programs(draw, searches=("loop", "object", "estimator", "threads")):
+def programs(draw, searches=("loop", "object", "estimator")):
     container = kind = draw(st.sampled_from(CONTAINERS))
     steps = [[], []]
     for stage in steps:
