@@ -66,25 +66,25 @@ def _unscored_rivals(batches: list[Attempt], index: RowIndex) -> str | None:
     return None
 
 
+def _training_parts(attempts: list[Attempt]) -> list[Part]:
+    """Each once, however many candidates were trained on it."""
+    parts = (evaluation.train for attempt in attempts for evaluation in attempt.evaluations)
+    return list({(plain(part.table), id(part.rows)): part for part in parts}.values())
+
+
 def _covers(step: Step, attempts: list[Attempt], index: RowIndex) -> bool:
     """Whether a fit got every row that these attempts trained on, as a refit does."""
     if step.table is None or not attempts:
         return False
     if all(not a.is_by_hand and plain(a.table) is plain(step.table) for a in attempts):
         return True
-    parts = {
-        (plain(e.train.table), id(e.train.rows)): e.train for a in attempts for e in a.evaluations
-    }
     ids = index.ids(Part(step.table))
-    return all(are_among(index.sure_ids(part), ids).all() for part in parts.values())
+    return all(are_among(index.sure_ids(part), ids).all() for part in _training_parts(attempts))
 
 
 def _unscored_fit(fits: list[Step], attempts: list[Attempt], index: RowIndex) -> Step | None:
     """A fit that is no refit, and repeats no fold, may be a candidate that was scored unseen."""
-    trained = {
-        (plain(e.train.table), id(e.train.rows)): e.train for a in attempts for e in a.evaluations
-    }
-    folds = {index.key_of_set(part) for part in trained.values()}
+    folds = {index.key_of_set(part) for part in _training_parts(attempts)}
     whole = {index.key_of_set(*attempt.parts) for attempt in attempts}
     for step in fits:
         known = step.table is not None and index.key_of_set(Part(step.table)) in folds | whole

@@ -53,8 +53,7 @@ class Counting:
             codes[rows[rows >= 0]] = places[table.targets][rows >= 0]
             if codes.min() >= 0:
                 break
-        fields = {"origins": ((self.table, None),), "unsure": None, "invented": False}
-        self.table = Table(**{**vars(self.table), **fields, "targets": codes, "class_names": names})
+        self.table = self.table.with_same_rows(targets=codes, class_names=names)
 
     def _side(self, part: Part) -> tuple[Selection, Array | None]:
         """The positions of a part, and those among them that may be mistaken for twins."""

@@ -12,7 +12,7 @@ from typing import NamedTuple
 import numpy as np
 
 from probe.analysis.codes import Verdict
-from probe.analysis.rows import Part, RowIndex, Selection, as_array, plain
+from probe.analysis.rows import Part, RowIndex, Selection, as_array, plain, scrambled_ids
 from probe.analysis.runs import Run
 from probe.analysis.scores import best_candidate
 from probe.analysis.splits import Split
@@ -41,10 +41,7 @@ class _Data:
     """One table's rows, each with a scrambled id. Sums of those tell sets of rows apart."""
 
     def __init__(self, table: Table, index: RowIndex) -> None:
-        bits = index.ids(Part(table)).astype(np.uint64) + np.uint64(1)
-        for _ in range(2):
-            bits *= np.uint64(0x9E3779B97F4A7C15)
-            bits ^= bits >> np.uint64(32)
+        bits = scrambled_ids(index.ids(Part(table)))
         self._marks = bits
         self.rows = int(bits.sum())
         self.order = _order_key(bits)

@@ -187,11 +187,17 @@ class RowIndex:
 
     def key_of_set(self, *parts: Part) -> tuple[int, int]:
         """Equal where the parts together hold the same rows, in any order."""
-        bits = np.concatenate([self.ids(part) for part in parts]).astype(np.uint64) + np.uint64(1)
-        for _ in range(2):
-            bits *= np.uint64(0x9E3779B97F4A7C15)
-            bits ^= bits >> np.uint64(32)
+        bits = scrambled_ids(np.concatenate([self.ids(part) for part in parts]))
         return len(bits), int(bits.sum())
+
+
+def scrambled_ids(ids: Array) -> Array:
+    """Spread so evenly that a sum of them tells one set of rows from another."""
+    bits: Array = ids.astype(np.uint64) + np.uint64(1)
+    for _ in range(2):
+        bits *= np.uint64(0x9E3779B97F4A7C15)
+        bits ^= bits >> np.uint64(32)
+    return bits
 
 
 def positions_of(ids: Array, among: Array) -> Array:

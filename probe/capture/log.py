@@ -125,6 +125,11 @@ class Table(Entry):
     digest: Optional[str] = None
     unordered_digest: Optional[str] = None
 
+    def with_same_rows(self, **fields: Any) -> "Table":
+        """A copy that names this table as its origin, row for row, and so has no new rows."""
+        same_rows = {"origins": ((self, None),), "unsure": None, "invented": False}
+        return Table(**{**vars(self), **same_rows, **fields})
+
 
 class Splitter(Entry):
     text: str = ""

@@ -6,7 +6,7 @@ from multiprocessing.pool import ThreadPool
 import numpy as np
 import pytest
 from installed import needs_sklearn
-from searches import Batched, only, seeded, unseeded
+from searches import Batched, both_seeds, only, seeded, unseeded
 from sklearn.linear_model import LogisticRegression, Ridge
 from sklearn.model_selection import (
     GridSearchCV,
@@ -20,9 +20,6 @@ import probe
 
 X, y = numbered(40)
 MODELS = [Spy(tag=1), Spy(tag=2)]
-both_seeds = pytest.mark.parametrize(
-    ("cv", "verdict"), [(unseeded(), "different"), (seeded(), "identical")]
-)
 
 
 class Steps:

@@ -4,7 +4,7 @@ import joblib
 import numpy as np
 import pandas as pd
 import pytest
-from searches import as_journal, only, seeded, unseeded
+from searches import as_journal, both_seeds, only, seeded, unseeded
 from sklearn.base import BaseEstimator
 from sklearn.datasets import load_iris
 from sklearn.feature_selection import SelectKBest
@@ -27,9 +27,6 @@ random = np.random.RandomState(0)
 X = random.normal(size=(60, 4))
 y = (X[:, 0] + random.normal(size=60) > 0).astype(int)
 FOLDS = list(seeded().split(X))
-both_seeds = pytest.mark.parametrize(
-    ("cv", "verdict"), [(unseeded(), "different"), (seeded(), "identical")]
-)
 
 
 def recorded(work):

@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from searches import as_journal, only, seeded, unseeded
+from searches import as_journal, both_seeds, only, seeded, unseeded
 from sklearn.datasets import make_classification
 from sklearn.linear_model import LogisticRegression, Ridge, SGDClassifier
 from sklearn.metrics import roc_auc_score
@@ -15,9 +15,6 @@ pytestmark = [pytest.mark.slow, pytest.mark.filterwarnings("ignore")]
 
 X, y = make_classification(120, flip_y=0.2, random_state=0)
 FOLDS = list(seeded().split(X))
-both_seeds = pytest.mark.parametrize(
-    ("cv", "verdict"), [(unseeded(), "different"), (seeded(), "identical")]
-)
 
 
 def recorded(work):

@@ -2,7 +2,7 @@
 
 import joblib
 import pytest
-from searches import as_journal, only, seeded, unseeded
+from searches import as_journal, both_seeds, only, seeded, unseeded
 from sklearn.model_selection import GridSearchCV, cross_val_score
 from spy import Spy, numbered, read_journal
 
@@ -11,9 +11,6 @@ import probe
 pytestmark = [pytest.mark.slow, pytest.mark.filterwarnings("ignore")]
 
 X, y = numbered(40)
-both_seeds = pytest.mark.parametrize(
-    ("cv", "verdict"), [(unseeded(), "different"), (seeded(), "identical")]
-)
 
 
 def run_of(search):

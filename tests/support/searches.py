@@ -1,5 +1,6 @@
 """Searches and splitters that tests build on. Importable, so that workers can unpickle them."""
 
+import pytest
 from sklearn.model_selection import KFold, cross_val_score
 from sklearn.model_selection._search import BaseSearchCV
 
@@ -10,6 +11,11 @@ def unseeded(n_splits=3):
 
 def seeded(n_splits=3, seed=0):
     return KFold(n_splits, shuffle=True, random_state=seed)
+
+
+both_seeds = pytest.mark.parametrize(
+    ("cv", "verdict"), [(unseeded(), "different"), (seeded(), "identical")]
+)
 
 
 class Batched(BaseSearchCV):

@@ -159,7 +159,7 @@ def labelled(
 ) -> Table:
     """The table of `known`, with its labels. Those that cannot be read are left out."""
     plain, keys = known.table, None
-    table = Table(**{**vars(plain), "origins": ((plain, None),), "unsure": None, "invented": False})
+    table = plain.with_same_rows()
     with contextlib.suppress(Exception):
         if labels.y is not None and count_rows(labels.y) == plain.rows:
             keys = _target_keys(labels.y)

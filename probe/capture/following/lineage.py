@@ -6,7 +6,7 @@ import numpy as np
 
 from ..content.keys import MISSING
 from ..content.matching import Match, Pairs, equal_columns
-from ..log import Array, Step, Table
+from ..log import Array, Step
 from ..pool import Pool
 from ..settings import tag
 from .known import Known, Mark
@@ -77,8 +77,7 @@ def restate(known: Known) -> None:
     """After its marks have changed. What has been recorded with its table so far stays true."""
     made_by = tuple(dict.fromkeys(mark.step for mark in known.all_marks()))
     if known.labelled:
-        same_rows = {"origins": ((known.table, None),), "unsure": None, "invented": False}
-        known.table, known.labelled = Table(**{**vars(known.table), **same_rows}), {}
+        known.table, known.labelled = known.table.with_same_rows(), {}
     known.table.made_by = made_by
 
 
