@@ -1,6 +1,7 @@
 """Checks that every fit is accounted for. Without that, no verdict may be `identical`."""
 
-from collections.abc import Hashable
+from bisect import bisect
+from collections.abc import Hashable, Iterator
 from dataclasses import dataclass, field
 from typing import Protocol
 
@@ -154,7 +155,24 @@ def account_for(
     )
 
 
-def missed_anywhere(log: Log, outside: Leftovers, index: RowIndex) -> list[str]:
+def _unused_splits(log: Log, splittings: list[Call], attempts: list[Attempt]) -> Iterator[str]:
+    """A loop that keeps splitting anew, with no fit in sight, may fit models that have no hook."""
+    used = {attempt.splitting for attempt in attempts}
+    tested = {id(evaluation.test.rows) for each in attempts for evaluation in each.evaluations}
+    fitting = [step for step in list(log.steps) if step.role in ("model", "search")]
+    moments = sorted(each.started for each in [*fitting, *(a.activity for a in attempts)])
+    for place in grouped(splittings, lambda call: (call.place, call.test)):
+        folds = {tuple(fit.test for fit in call.fits if fit) for call in place}
+        if len(folds) < 2 or not used.isdisjoint(place):
+            continue
+        is_idle = bisect(moments, place[0].started) == bisect(moments, place[-1].started)
+        if is_idle and tested.isdisjoint(id(rows) for each in folds for rows in each):
+            yield f"any fits on the different splits that {place[0].name} made{at(place[0])}"
+
+
+def missed_anywhere(
+    log: Log, outside: Leftovers, attempts: list[Attempt], index: RowIndex
+) -> list[str]:
     """Signs of fits that no run accounts for. The assertion does not pass over them."""
     missed = [f"{gap.name}{at(gap)}" for gap in list(log.gaps)]
     predicting = [step for step in outside.fits if step.predicted]
@@ -167,4 +185,5 @@ def missed_anywhere(log: Log, outside: Leftovers, index: RowIndex) -> list[str]:
                 "no metric of scikit-learn's scored"
             )
     missed += filter(None, [_unscored_rivals(outside.batches, index)])
+    missed += _unused_splits(log, outside.splittings, attempts)
     return list(dict.fromkeys(missed))

@@ -88,7 +88,9 @@ class Contests:
                 self._settle(step, self._pending[step.id])
         self._settle_outside_searches(self._pending[None])
         self._add_holdouts(holdouts)
-        self.missed = accounting.missed_anywhere(log, self._pending[None].evidence, index)
+        self.missed = accounting.missed_anywhere(
+            log, self._pending[None].evidence, self.attempts, index
+        )
         self.missed += dict.fromkeys(self._rivalry.doubts)
 
     def _depth(self, step: Step) -> int:

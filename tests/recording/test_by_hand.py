@@ -230,7 +230,18 @@ class TestFitsThatNothingIsSeenToScore:
         for alpha in (1, 2):
             np.abs(cross_val_predict(Ridge(alpha), X, y, cv=cv) - y).mean()
 
-    @pytest.mark.parametrize("by_hand", [loop, predictions])
+    def without_an_estimator(self, cv):
+        for degree in (1, 2):
+            for train, _ in cv.split(X):
+                np.polyfit(X[train, 0], y[train], degree)
+
+    def test_splits_that_are_made_first_and_used_later_are_accounted_for(self):
+        with probe.record() as recording:
+            for folds in [list(unseeded().split(X)) for _ in range(2)]:
+                cross_val_score(Ridge(), X, y, cv=folds)
+        assert recording.unchecked == []
+
+    @pytest.mark.parametrize("by_hand", [loop, predictions, without_an_estimator])
     def test_the_assertion_does_not_pass_over_them(self, by_hand):
         def check(cv):
             with probe.record() as recording:
