@@ -12,7 +12,7 @@ from probe.analysis.rows import Part, RowIndex
 from probe.analysis.runs import Fit, Run
 from probe.analysis.splits import Split
 from probe.analysis.verdicts import Candidate
-from probe.capture.log import Call, FitPosition, Params, Step
+from probe.capture.log import Activity, Call, FitPosition, Params, Step
 
 
 def _varying_settings(candidates: list[list[Attempt]]) -> list[Params]:
@@ -41,12 +41,16 @@ def _varying_settings(candidates: list[list[Attempt]]) -> list[Params]:
 
 
 def _in_fold_order(
-    attempts: list[Attempt], counting: Counting, ranks: dict[Split, tuple[int, int]]
+    attempts: list[Attempt], run: Run, counting: Counting, ranks: dict[Split, tuple[int, int]]
 ) -> list[Attempt]:
-    """Threads and workers finish in any order, which is not the order of the folds."""
-    if not any(
-        a.is_by_hand and a.activity.concurrent and a.activity.trial is None for a in attempts
-    ):
+    """Threads, workers and a library's scheduler work in any order, not in that of the folds."""
+
+    def is_scheduled(scoring: Activity) -> bool:
+        # With the search's own place, no line of the user's stands between the two.
+        by_library = run.is_search and scoring.place == run.owner.place
+        return scoring.trial is None and (scoring.concurrent or by_library)
+
+    if not any(attempt.is_by_hand and is_scheduled(attempt.activity) for attempt in attempts):
         return attempts
     if any(getattr(attempt.activity, "function", "") for attempt in attempts):
         return attempts
@@ -134,7 +138,7 @@ class _Assembler:
         for number, candidate in enumerate(contest.candidates):
             turn = turns.get(candidate[0].activity, 0)  # type: ignore[arg-type]
             self._add_candidate(
-                run, number, _in_fold_order(candidate, counting, ranks), counting, turn
+                run, number, _in_fold_order(candidate, run, counting, ranks), counting, turn
             )
             run.candidates += candidate[0].path_length
         run.fits.sort(key=lambda fit: (fit.candidate, fit.round, fit.fold))
