@@ -88,13 +88,18 @@ def _holds(output: Array, column: Array) -> bool:
 
 
 def _blended(given: Array, sized: List[Prediction]) -> List[Prediction]:
-    """The latest predictions of one table of which `given` is a weighted sum, if it is one."""
-    alike = [each for each in sized if each.table and each.table is sized[0].table][:_MOST_BLENDED]
+    """The latest predictions of which `given` is a weighted sum, if it is one.
+
+    Members may have had different tables, such as different columns of the same rows. The sum
+    itself shows that their rows line up, and a prediction of other rows gets no weight in it.
+    """
     rows = spread_rows(given.shape[1], _ROWS_COMPARED)
-    columns = [each.output_keys()[-1, rows] for each in alike if len(each.output_keys())]
-    # With few rows, any values are a weighted sum of some others.
-    if len(columns) < max(2, len(alike)) or len(rows) < 3 * len(columns):
+    # With fewer than three rows for each member, any values are a weighted sum of some others.
+    most = min(_MOST_BLENDED, len(rows) // 3)
+    alike = [each for each in sized if each.table and len(each.output_keys())][:most]
+    if len(alike) < 2:
         return []
+    columns = [each.output_keys()[-1, rows] for each in alike]
     parts, whole = np.array(columns).view(np.float32).T, given[-1, rows].view(np.float32)
     if not (np.isfinite(parts).all() and np.isfinite(whole).all()):
         return []

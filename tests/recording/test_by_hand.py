@@ -362,11 +362,23 @@ def test_a_value_that_a_function_captures_is_a_setting(cv, verdict):
     assert only(recording.runs).verdict == verdict
 
 
-def test_a_blend_scores_its_members():
+@pytest.mark.parametrize("tests", [[X[40:]] * 2, [X[40:], X[40:].copy()]], ids=["shared", "apart"])
+def test_a_blend_scores_its_members(tests):
     with probe.record() as recording:
         models = [Ridge(alpha).fit(X[:40], y[:40]) for alpha in (1, 90)]
-        r2_score(y[40:], np.mean([model.predict(X[40:]) for model in models], axis=0))
-    assert (only(recording.runs).verdict, recording.unchecked) == ("identical", [])
+        predictions = [model.predict(test) for model, test in zip(models, tests, strict=True)]
+        r2_score(y[40:], np.mean(predictions, axis=0))
+    run = only(recording.runs)
+    assert (run.verdict, run.candidates, recording.unchecked) == ("identical", 2, [])
+
+
+def test_a_prediction_of_other_rows_is_no_member_of_a_blend():
+    with probe.record() as recording:
+        models = [Ridge(alpha).fit(X[:40], y[:40]) for alpha in (1, 90, 5)]
+        predictions = [model.predict(X[40:]) for model in models[:2]]
+        models[2].predict(X[:20])
+        r2_score(y[40:], np.mean(predictions, axis=0))
+    assert only(recording.runs).candidates == 2
 
 
 @pytest.mark.parametrize(("seed", "codes"), [(0, []), (1, ["compared-on-different-folds"])])
