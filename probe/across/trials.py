@@ -10,6 +10,7 @@ from typing import IO, Any, NamedTuple
 
 from packaging.version import Version
 
+from probe.analysis.codes import Verdict
 from probe.analysis.evidence import Evidence
 from probe.analysis.runs import Run
 from probe.environments.interpreter import Environment
@@ -112,7 +113,11 @@ class Trial:
 
     @cached_property
     def unknown_runs(self) -> list[str]:
-        return [t for t, runs in self.runs.items() if any(r.verdict == "unknown" for r in runs)]
+        return [
+            title
+            for title, runs in self.runs.items()
+            if any(run.verdict == Verdict.UNKNOWN for run in runs)
+        ]
 
 
 def stop_if_interrupted(status: int) -> None:

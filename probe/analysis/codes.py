@@ -28,23 +28,27 @@ class Level(_Word):
     NOTE = "note"
 
 
-CODES = (
-    "splits-differ",
-    "train-test-overlap",
-    "fitted-on-test-labels",
-    "resampled-before-split",
-    "group-on-both-sides",
-    "trained-on-future",
-    "holdout-in-search",
-    "compared-on-different-folds",
-    "fitted-on-test-rows",
-    "chosen-on-test-rows",
-    "duplicate-rows-across-split",
-    "class-missing-from-fold",
-    "score-is-nan",
-    "scored-on-training-rows",
-    "not-repeatable",
-)
+class FindingCode(_Word):
+    """Findings of one level are reported in this order."""
+
+    SPLITS_DIFFER = "splits-differ"
+    TRAIN_TEST_OVERLAP = "train-test-overlap"
+    FITTED_ON_TEST_LABELS = "fitted-on-test-labels"
+    RESAMPLED_BEFORE_SPLIT = "resampled-before-split"
+    GROUP_ON_BOTH_SIDES = "group-on-both-sides"
+    TRAINED_ON_FUTURE = "trained-on-future"
+    HOLDOUT_IN_SEARCH = "holdout-in-search"
+    COMPARED_ON_DIFFERENT_FOLDS = "compared-on-different-folds"
+    FITTED_ON_TEST_ROWS = "fitted-on-test-rows"
+    CHOSEN_ON_TEST_ROWS = "chosen-on-test-rows"
+    DUPLICATE_ROWS_ACROSS_SPLIT = "duplicate-rows-across-split"
+    CLASS_MISSING_FROM_FOLD = "class-missing-from-fold"
+    SCORE_IS_NAN = "score-is-nan"
+    SCORED_ON_TRAINING_ROWS = "scored-on-training-rows"
+    NOT_REPEATABLE = "not-repeatable"
+
+
+CODES = tuple(FindingCode)
 
 
 def unknown_code(word: object) -> str:

@@ -11,6 +11,7 @@ import numpy as np
 from sklearn.dummy import DummyRegressor
 from sklearn.model_selection import GridSearchCV
 
+from probe.analysis.codes import Verdict
 from probe.analysis.phrases import a_few, counted
 from probe.analysis.splits import Split, ordered_key
 from probe.api.preview import global_random_state_kept, preview
@@ -79,7 +80,7 @@ def _check_on(cv: Any, data: Dataset) -> bool:
     if len(first) <= _MOST_SPLITS_SEARCHED:
         search = GridSearchCV(DummyRegressor(), {"strategy": ["mean", "median"]}, cv=cv)
         run = preview(search, data.X, data.y, groups=data.groups).runs[0]
-        if run.verdict != "identical":
+        if run.verdict != Verdict.IDENTICAL:
             raise SplitterFault(f"in a search, the verdict is {run.verdict}: {run.judgement.cause}")
         searched = ordered_key(run.fold_sets[0])
         if len(set(searched)) < len(set(ordered_key(first))) and (

@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from probe.analysis.codes import CODES
+from probe.analysis.codes import CODES, Level, Verdict
 from probe.cli.status import Status
 from probe.configuration import Options, project_options
 from probe.errors import ProbeError
@@ -89,9 +89,9 @@ def write_files(evidence: "Evidence", args: argparse.Namespace) -> None:
 
 
 def status_of(evidence: "Evidence", args: argparse.Namespace) -> Status:
-    failing = ("error", "warning") if args.strict else ("error",)
+    failing = (Level.ERROR, Level.WARNING) if args.strict else (Level.ERROR,)
     if any(f.level in failing and f.code not in args.ignore for f in evidence.findings):
         return Status.FOUND
-    if not evidence.runs or any(run.verdict == "unknown" for run in evidence.runs):
+    if not evidence.runs or any(run.verdict == Verdict.UNKNOWN for run in evidence.runs):
         return Status.NO_VERDICT
     return Status.FINE

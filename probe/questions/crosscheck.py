@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 
+from probe.analysis.codes import Verdict
 from probe.analysis.runs import Run
 from probe.questions.observing import Trial
 
@@ -10,14 +11,17 @@ Reading = Callable[[Sequence[Run]], bool | None]
 
 def _identical(runs: Sequence[Run]) -> bool | None:
     verdicts = {run.verdict for run in runs}
-    return None if verdicts & {"unknown", "single"} else verdicts == {"identical"}
+    if verdicts & {Verdict.UNKNOWN, Verdict.SINGLE}:
+        return None
+    return verdicts == {Verdict.IDENTICAL}
 
 
 def _same_folds(runs: Sequence[Run]) -> bool | None:
     verdicts = {run.verdict for run in runs}
-    if "unknown" in verdicts or sum(run.candidates for run in runs) < 2:
+    if Verdict.UNKNOWN in verdicts or sum(run.candidates for run in runs) < 2:
         return None
-    return verdicts <= {"identical", "single"} and len({run.fingerprint for run in runs}) == 1
+    each_shares_folds = verdicts <= {Verdict.IDENTICAL, Verdict.SINGLE}
+    return each_shares_folds and len({run.fingerprint for run in runs}) == 1
 
 
 def _other_folds(runs: Sequence[Run]) -> bool | None:

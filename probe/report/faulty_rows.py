@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from probe.analysis.codes import Level
+from probe.analysis.codes import FindingCode, Level
 from probe.analysis.evidence import Evidence
 from probe.analysis.findings import Finding
 from probe.analysis.rows import Part, are_among
@@ -14,13 +14,13 @@ _NONE = np.zeros(0, np.int64)
 
 def _rows_of(finding: Finding, fit: Fit, evidence: Evidence) -> Array:
     run, train, test = fit.run, fit.split.train, fit.split.test
-    if finding.code == "train-test-overlap":
+    if finding.code == FindingCode.TRAIN_TEST_OVERLAP:
         return test[are_among(test, train)]
-    if finding.code == "group-on-both-sides":
+    if finding.code == FindingCode.GROUP_ON_BOTH_SIDES:
         groups = evidence.labels.of(run, "groups")
         if groups is not None:
             return test[are_among(groups[test], groups[train]) & (groups[test] >= 0)]
-    if finding.code == "trained-on-future":
+    if finding.code == FindingCode.TRAINED_ON_FUTURE:
         times = evidence.labels.of(run, "times")
         if times is not None:
             known = times[test][times[test] >= 0]
@@ -28,7 +28,9 @@ def _rows_of(finding: Finding, fit: Fit, evidence: Evidence) -> Array:
             return train[later]
     if finding.run is run and finding.rows is not None:
         # Rows that were set aside are at fault on either side. Any others only where tested.
-        used = np.concatenate([train, test]) if finding.code == "holdout-in-search" else test
+        used = (
+            np.concatenate([train, test]) if finding.code == FindingCode.HOLDOUT_IN_SEARCH else test
+        )
         return used[are_among(used, finding.rows)]
     if finding.step is not None and finding.step.table is not None:
         # A leak that was first found in another run.

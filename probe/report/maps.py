@@ -6,6 +6,7 @@ from string import ascii_uppercase
 
 import numpy as np
 
+from probe.analysis.codes import FindingCode
 from probe.analysis.evidence import Evidence
 from probe.analysis.findings import Finding
 from probe.analysis.rows import mask_of
@@ -50,7 +51,9 @@ def _row_order(
     """Scattered rows would hide whether groups are whole, and whether the test comes last."""
     groups, times = evidence.labels.of(run, "groups"), evidence.labels.find(run, "times")
     codes = {finding.code for finding in findings}
-    is_about_time = "trained-on-future" in codes and "group-on-both-sides" not in codes
+    is_about_time = (
+        FindingCode.TRAINED_ON_FUTURE in codes and FindingCode.GROUP_ON_BOTH_SIDES not in codes
+    )
     if groups is not None and not is_about_time:
         return np.argsort(groups, kind="stable"), ", ordered by group"
     if times is not None and (is_about_time or times.table.time_source != "column"):

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from probe.analysis.codes import CODES, Level
+from probe.analysis.codes import CODES, FindingCode, Level
 from probe.analysis.findings import (
     choosing,
     comparisons,
@@ -43,7 +43,9 @@ def _not_repeatable(run: Run) -> Finding | None:
     for seed in dict.fromkeys(attempt.splitter.seed for attempt in run.attempts):
         if seed in _UNREPEATABLE:
             code = fixes.seeded(run.splitter) if seed in ("none", "RandomState") else ""
-            return Finding("not-repeatable", Level.NOTE, *_UNREPEATABLE[seed], run, fix_code=code)
+            return Finding(
+                FindingCode.NOT_REPEATABLE, Level.NOTE, *_UNREPEATABLE[seed], run, fix_code=code
+            )
     return None
 
 

@@ -4,7 +4,7 @@ from collections.abc import Hashable, Iterator
 
 import numpy as np
 
-from probe.analysis.codes import Level
+from probe.analysis.codes import FindingCode, Level
 from probe.analysis.evaluations import Attempt
 from probe.analysis.findings import fixes
 from probe.analysis.findings.finding import Finding, Scene
@@ -14,7 +14,7 @@ from probe.analysis.rows import Part, are_among
 from probe.analysis.runs import Fit, Run
 from probe.capture.log import Array
 
-_CODE = "chosen-on-test-rows"
+_CODE = FindingCode.CHOSEN_ON_TEST_ROWS
 # Two variants on separate lines are a comparison, such as before and after. More are a search.
 _FEWEST_TRIED_BY_LINE = 3
 
@@ -123,5 +123,10 @@ def scored_on_training_rows(run: Run) -> Iterator[Finding]:
         )
         fix = "score it on rows that it has not seen"
         yield Finding(
-            "scored-on-training-rows", Level.NOTE, message, fix, run, fix_code=fixes.CROSS_VALIDATE
+            FindingCode.SCORED_ON_TRAINING_ROWS,
+            Level.NOTE,
+            message,
+            fix,
+            run,
+            fix_code=fixes.CROSS_VALIDATE,
         )

@@ -5,7 +5,7 @@ from collections.abc import Hashable, Iterator
 import numpy as np
 
 from probe.analysis.assertion import witness_lines
-from probe.analysis.codes import Level, Verdict
+from probe.analysis.codes import FindingCode, Level, Verdict
 from probe.analysis.findings import fixes
 from probe.analysis.findings.finding import Finding, Scene
 from probe.analysis.rivals import grouped
@@ -13,7 +13,7 @@ from probe.analysis.rows import plain
 from probe.analysis.runs import Run
 from probe.analysis.splits import unordered_key
 
-_IN_A_LOOP = "compared-on-different-folds"
+_IN_A_LOOP = FindingCode.COMPARED_ON_DIFFERENT_FOLDS
 
 
 def _fix_code(run: Run) -> str:
@@ -47,7 +47,9 @@ def rivals_on_different_splits(run: Run) -> Finding | None:
         fix = "if that is not what is being compared, train them all on the same rows"
         return Finding(_IN_A_LOOP, Level.NOTE, message, fix, run)
     message = "; ".join([*witness_lines(run)[:2], run.judgement.cause])
-    kind = ("splits-differ", Level.ERROR) if run.is_search else (_IN_A_LOOP, Level.WARNING)
+    kind = (
+        (FindingCode.SPLITS_DIFFER, Level.ERROR) if run.is_search else (_IN_A_LOOP, Level.WARNING)
+    )
     return Finding(*kind, message, run.judgement.fix, run, fix_code=_fix_code(run))
 
 

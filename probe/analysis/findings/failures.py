@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from probe.analysis.codes import Level
+from probe.analysis.codes import FindingCode, Level
 from probe.analysis.findings import fixes
 from probe.analysis.findings.finding import Finding
 from probe.analysis.phrases import counted
@@ -37,4 +37,4 @@ def score_is_nan(run: Run) -> Finding | None:
     cause, fix, code = _cause(broken[0])
     what = "failed" if broken[0].failed else "could not be scored"
     message = f"{len(broken):,} of {counted(len(run.fits), 'fit')} {what}: {cause}"
-    return Finding("score-is-nan", Level.WARNING, message, fix, run, fix_code=code)
+    return Finding(FindingCode.SCORE_IS_NAN, Level.WARNING, message, fix, run, fix_code=code)

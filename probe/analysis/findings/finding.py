@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from probe.analysis.codes import Level
+from probe.analysis.codes import FindingCode, Level
 from probe.analysis.labels import Labels
 from probe.analysis.rows import RowIndex
 from probe.analysis.runs import Fit, Run
@@ -30,7 +30,7 @@ class Measured:
 
 @dataclass(frozen=True, eq=False)
 class Finding:
-    code: str
+    code: FindingCode
     level: Level
     message: str
     fix: str

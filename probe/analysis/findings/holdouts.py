@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from probe.analysis.codes import Level
+from probe.analysis.codes import FindingCode, Level
 from probe.analysis.findings import fixes
 from probe.analysis.findings.finding import Finding, Scene
 from probe.analysis.phrases import a_few, at, counted
@@ -38,7 +38,14 @@ def _finding(run: Run, level: Level, rows: Array, holdout: str) -> Finding:
     found = np.flatnonzero(rows)
     message = f"it saw {counted(len(found), 'row')} of {holdout} (rows {a_few(found)} of its data)"
     return Finding(
-        "holdout-in-search", level, message, _FIX, run, None, found, fixes.SEARCH_AFTER_SPLIT
+        FindingCode.HOLDOUT_IN_SEARCH,
+        level,
+        message,
+        _FIX,
+        run,
+        None,
+        found,
+        fixes.SEARCH_AFTER_SPLIT,
     )
 
 
@@ -55,7 +62,7 @@ def declared_holdout(run: Run, holdout: Table, scene: Scene) -> Finding | str | 
                 message = f"its eval_set held {counted(count, 'row')} of the declared holdout"
                 fix = "cut the eval_set out of the training rows"
                 return Finding(
-                    "holdout-in-search",
+                    FindingCode.HOLDOUT_IN_SEARCH,
                     Level.ERROR,
                     message,
                     fix,

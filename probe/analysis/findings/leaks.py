@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from probe.analysis.codes import Level
+from probe.analysis.codes import FindingCode, Level
 from probe.analysis.findings import fixes
 from probe.analysis.findings.finding import Finding, Scene
 from probe.analysis.phrases import at, counted
@@ -13,7 +13,13 @@ from probe.analysis.rows import Part, are_among, plain
 from probe.analysis.runs import Fit, Run
 from probe.capture.log import Activity, Array, Step
 
-_CODES = frozenset(["resampled-before-split", "fitted-on-test-labels", "fitted-on-test-rows"])
+_CODES = frozenset(
+    [
+        FindingCode.RESAMPLED_BEFORE_SPLIT,
+        FindingCode.FITTED_ON_TEST_LABELS,
+        FindingCode.FITTED_ON_TEST_ROWS,
+    ]
+)
 
 
 @dataclass
@@ -122,12 +128,12 @@ def _finding(leak: _Leak) -> Finding:
     elif leak.on_test_part:
         fix, code = "reuse the step as it was fitted on the training rows", fixes.TRANSFORM_ONLY
     if step.learns == "resamples":
-        kind, level = "resampled-before-split", Level.ERROR
+        kind, level = FindingCode.RESAMPLED_BEFORE_SPLIT, Level.ERROR
         message = f"{who} ran before the split, and so saw or made up {tested} {scored}"
         fix = "resample training rows only, with the sampler in imbalanced-learn's pipeline"
         code = fixes.sampler_into_the_pipeline(step.name)
     elif step.learns == "labels":
-        kind, level = "fitted-on-test-labels", Level.ERROR
+        kind, level = FindingCode.FITTED_ON_TEST_LABELS, Level.ERROR
         message = f"{who} learned from the labels of {tested} {scored}, so the score is too good"
         if step.role == "statistic" and step.supervised:
             fix = "do not group by the target, which new rows will not have"
@@ -136,7 +142,7 @@ def _finding(leak: _Leak) -> Finding:
             fix = "let a TargetEncoder in a pipeline work it out, from the training rows alone"
             code = fixes.into_the_pipeline("TargetEncoder")
     else:
-        kind, level = "fitted-on-test-rows", Level.WARNING
+        kind, level = FindingCode.FITTED_ON_TEST_ROWS, Level.WARNING
         again = "was fitted on" if leak.on_test_part else "learned from"
         message = f"{who} {again} {tested} {scored}; the effect is usually small"
     scored_at, others = leak.scored_by.location, tuple(leak.other_runs)

@@ -4,7 +4,7 @@ from collections import defaultdict
 
 import numpy as np
 
-from probe.analysis.codes import Level
+from probe.analysis.codes import FindingCode, Level
 from probe.analysis.findings import fixes
 from probe.analysis.findings.finding import Finding, in_fold
 from probe.analysis.labels import Found
@@ -32,7 +32,7 @@ def train_test_overlap(run: Run) -> Finding | None:
             shared = mask_of(train.rows, train.table.rows)[as_array(test.rows)]  # type: ignore[arg-type]
         if np.count_nonzero(shared):
             return Finding(
-                "train-test-overlap",
+                FindingCode.TRAIN_TEST_OVERLAP,
                 Level.ERROR,
                 f"{in_fold(fit)}, the model is tested on {counted(int(shared.sum()), 'row')} "
                 f"that it was trained on ({_test_rows(fit, shared)})",
@@ -91,7 +91,7 @@ def group_on_both_sides(run: Run, all_groups: Array, times: Array | None) -> Fin
             elif "Group" in run.splitter.text:
                 fix, code = "give the splitter these groups, in the same order as the rows", ""
             return Finding(
-                "group-on-both-sides",
+                FindingCode.GROUP_ON_BOTH_SIDES,
                 Level.ERROR,
                 f"{in_fold(fit)}, {counted(len(np.unique(tested[shared])), 'group')} had rows "
                 f"in both train and test (test {_test_rows(fit, shared)})",
@@ -134,7 +134,7 @@ def trained_on_future(run: Run, found: Found) -> Finding | None:
         later = times[fit.split.train] > tested[tested >= 0].min(initial=times.max())
         if level and later.any():
             return Finding(
-                "trained-on-future",
+                FindingCode.TRAINED_ON_FUTURE,
                 level,
                 f"{in_fold(fit)}, {counted(int(later.sum()), 'training row')} came later than "
                 f"the earliest test row (rows {a_few(fit.train[later])}){guess}",
@@ -167,7 +167,7 @@ def duplicate_rows_across_split(run: Run) -> Finding | None:
     if not (widespread or heavy):
         return None
     return Finding(
-        "duplicate-rows-across-split",
+        FindingCode.DUPLICATE_ROWS_ACROSS_SPLIT,
         Level.WARNING,
         f"{count:,} of {counted(int(tested.sum()), 'tested row')} had an exact copy among the "
         f"training rows (rows {a_few(np.flatnonzero(crossing))} of its data)",
@@ -203,7 +203,7 @@ def class_missing_from_fold(run: Run) -> Finding | None:
         missing = [repr(names[code]) for code in np.flatnonzero((tested & ~trained)[:-1])]
         if missing and not trained[-1]:
             return Finding(
-                "class-missing-from-fold",
+                FindingCode.CLASS_MISSING_FROM_FOLD,
                 Level.WARNING,
                 f"{in_fold(fits[0])}, the test has {counted(len(missing), 'class', 'classes')} "
                 "that no training row has"
