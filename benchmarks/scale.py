@@ -11,7 +11,7 @@ from workloads import WORKLOADS
 
 import probe
 from probe.analysis.diff import diff_runs
-from probe.report.page import html_page
+from probe.report.html_report import html_page
 from probe.report.plots import save_plot
 
 STEPS = ("findings", "save", "load", "terminal", "HTML", "plot", "diff")

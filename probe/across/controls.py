@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 
 from packaging.requirements import Requirement
 
-from probe.across.results import ENDING, TOLERANCE, Kind, Part, differing
+from probe.across.result_parts import ENDING, TOLERANCE, PartKind, ResultPart, differing
 from probe.across.trials import Trial
 from probe.environments.releases import full_version, is_exact
 from probe.environments.selection import Choice
@@ -19,10 +19,10 @@ _Blame = tuple[str | None, str]
 
 
 @dataclass(frozen=True)
-class Change:
+class ResultChange:
     before: Trial
     after: Trial
-    parts: list[Part]
+    parts: list[ResultPart]
     """What changed, all for this cause."""
     cause: str | None
     """None if no control showed that the result repeats, so that it may differ by chance."""
@@ -39,18 +39,18 @@ class Comparison:
 
     tolerance: float = TOLERANCE
     compared: list[Trial] = field(default_factory=list)
-    unrepeatable: dict[Part, str] = field(default_factory=dict)
+    unrepeatable: dict[ResultPart, str] = field(default_factory=dict)
     """Each with the label of the environment in which a second run gave something else."""
-    changes: list[Change] = field(default_factory=list)
+    changes: list[ResultChange] = field(default_factory=list)
 
-    def differing(self, first: Trial, second: Trial) -> list[Part]:
+    def differing(self, first: Trial, second: Trial) -> list[ResultPart]:
         return [p for p in differing(first, second, self.tolerance) if p not in self.unrepeatable]
 
     def note_repeat(self, trial: Trial, again: Trial) -> None:
         for part in () if again.problem else self.differing(trial, again):
             self.unrepeatable.setdefault(part, trial.label)
-            if part.kind is Kind.FOLDS:  # On other folds, scores can agree only by chance.
-                self.unrepeatable.setdefault(Part(Kind.SCORES, part.run), trial.label)
+            if part.kind is PartKind.FOLDS:  # On other folds, scores can agree only by chance.
+                self.unrepeatable.setdefault(ResultPart(PartKind.SCORES, part.run), trial.label)
 
 
 def compare(
@@ -63,7 +63,9 @@ def compare(
     if run_control is None:
         for pair in pairs:
             if parts := comparison.differing(*pair):
-                comparison.changes.append(Change(*pair, parts, None, "Controls were turned off."))
+                comparison.changes.append(
+                    ResultChange(*pair, parts, None, "Controls were turned off.")
+                )
         return comparison
 
     control = functools.cache(run_control)
@@ -73,21 +75,21 @@ def compare(
                 comparison.note_repeat(trial, control(trial.choice))
     differ = functools.cache(lambda first, second: set(comparison.differing(first, second)))
     for before, after in pairs:
-        parts_by_blame: dict[_Blame, list[Part]] = {}
+        parts_by_blame: dict[_Blame, list[ResultPart]] = {}
         for part in comparison.differing(before, after):
             blame = _blame(part, before, after, control, differ)
             parts_by_blame.setdefault(blame, []).append(part)
         for blame, parts in parts_by_blame.items():
-            comparison.changes.append(Change(before, after, parts, *blame))
+            comparison.changes.append(ResultChange(before, after, parts, *blame))
     return comparison
 
 
 def _blame(
-    part: Part,
+    part: ResultPart,
     before: Trial,
     after: Trial,
     control: RunControl,
-    differ: Callable[[Trial, Trial], set[Part]],
+    differ: Callable[[Trial, Trial], set[ResultPart]],
 ) -> _Blame:
     for trial in (before, after):
         again = control(trial.choice)
@@ -114,7 +116,7 @@ def _blame(
     return INSEPARABLE, f"NumPy differs too. There is no control: {reason}."
 
 
-def _cannot_show(part: Part, control: Trial, original: Trial) -> bool:
+def _cannot_show(part: ResultPart, control: Trial, original: Trial) -> bool:
     """A part that a control has no evidence of would otherwise look unchanged in it."""
     if control.problem or part.run in control.unknown_runs:
         return True

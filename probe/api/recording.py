@@ -10,7 +10,7 @@ import numpy as np
 from probe.analysis.evidence import Evidence
 from probe.analysis.labels import column_problems
 from probe.analysis.runs import Run
-from probe.api.assertion import assert_no_findings
+from probe.api.no_findings import assert_no_findings
 from probe.capture.content.containers import count_rows, library_of
 from probe.capture.declared.watching import columns_named
 from probe.capture.following.labels import ranks
@@ -56,7 +56,7 @@ class Recording(Evidence):
         print_report(make_console(), self._snapshot(), full=full)
 
     def _repr_html_(self) -> str:
-        from probe.report.page import html_fragment
+        from probe.report.html_report import html_fragment
 
         return html_fragment(self._snapshot())
 

@@ -12,7 +12,7 @@ from probe.cli.status import Status
 from probe.errors import ProbeError
 from probe.output.text import printable
 from probe.questions.catalogue import MAIN_QUESTION, Question, all_questions
-from probe.questions.finding import find_questions
+from probe.questions.identifying import find_questions
 from probe.questions.starter import DEFAULT_NAME, write_starter
 
 if TYPE_CHECKING:
@@ -101,9 +101,9 @@ def run(args: argparse.Namespace) -> int:
 
     from probe.output.console import make_console
     from probe.questions.answers import conclude
-    from probe.questions.table import shipped_table
+    from probe.questions.shipped_table import shipped_table
     from probe.questions.views.terminal import answer_result, print_answers
-    from probe.report.results import write_results
+    from probe.report.json_results import write_results
 
     answers = conclude(outcomes, questions, shipped_table())
     if args.json != "-":

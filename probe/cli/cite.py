@@ -12,7 +12,7 @@ from probe.cli.status import Status
 from probe.errors import ProbeError
 from probe.output.markdown import print_markdown
 from probe.questions.catalogue import question_files
-from probe.questions.finding import find_questions, is_question_file, suggestions
+from probe.questions.identifying import find_questions, is_question_file, suggestions
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -34,8 +34,8 @@ def _cite_question(name: str, args: argparse.Namespace) -> Status:
     from probe.environments.releases import fold
     from probe.output.text import printable
     from probe.questions.answers import conclude
-    from probe.questions.places import deciding_lines
-    from probe.questions.table import shipped_table
+    from probe.questions.deciding_lines import deciding_lines
+    from probe.questions.shipped_table import shipped_table
     from probe.questions.views.citation import citation, short_citation
     from probe.source.installed import codebase_on
 

@@ -16,7 +16,7 @@ def run(args: argparse.Namespace) -> int:
     from probe.analysis.diff import diff_runs, overall
     from probe.api.recording import load
     from probe.output.console import make_console, plain
-    from probe.report.diffs import print_diff
+    from probe.report.diff_terminal import print_diff
     from probe.report.summary import environment_line
 
     first, second = load(args.first), load(args.second)

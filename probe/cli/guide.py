@@ -11,10 +11,10 @@ from probe.cli.environment_options import add_environment_options, chosen
 from probe.cli.status import Status
 from probe.errors import ProbeError
 from probe.guide.blocks import Chapter, Exercise
+from probe.guide.dialogue import Dialogue
 from probe.guide.library import load_chapters, load_page, select
 from probe.guide.live import Busy, Lesson, Setting
 from probe.guide.pager import Pager, ReaderLeft
-from probe.guide.reading import Reading
 from probe.guide.script import chapter_script
 from probe.guide.terminal import contents, markdown_lines, prose_width
 from probe.output.console import make_console
@@ -109,19 +109,19 @@ def _read(
     status = Status.FINE
     lesson = Lesson(_setting(args), width=max(60, prose_width(console)), busy=_spinner())
     with lesson, contextlib.suppress(ReaderLeft):
-        reading = Reading(lesson, pager)
+        dialogue = Dialogue(lesson, pager)
         if exercise is None:
-            reading.chapter(chapter)
+            dialogue.chapter(chapter)
             if not is_last:
                 console.print(f"Next: probe guide {chapter.number + 1}")
         elif args.hint:
-            reading.hint(exercise)
+            dialogue.hint(exercise)
         elif args.solution:
-            reading.solution(exercise)
+            dialogue.solution(exercise)
         elif args.answer is None:
-            reading.exercise(exercise)
-        elif reading.check(exercise, args.answer) != "right":
-            reading.hint(exercise)
+            dialogue.exercise(exercise)
+        elif dialogue.check(exercise, args.answer) != "right":
+            dialogue.hint(exercise)
             console.print(f"Still stuck? probe guide {exercise.label} --solution")
             status = Status.FOUND
     _raise_faults([lesson])

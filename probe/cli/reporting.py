@@ -73,11 +73,11 @@ def collector_paused() -> Iterator[None]:
 
 def write_files(evidence: "Evidence", args: argparse.Namespace) -> None:
     if args.json:
-        from probe.report.results import evidence_result, write_results
+        from probe.report.json_results import evidence_result, write_results
 
         write_results(args.json, [evidence_result(evidence, args.ignore)])
     if args.html:
-        from probe.report.page import html_page
+        from probe.report.html_report import html_page
         from probe.storage.files import written_whole
 
         with written_whole(args.html) as file:

@@ -13,7 +13,8 @@ from typing import Any
 
 from probe.across.controls import Comparison, compare
 from probe.across.trials import Trial, run_hidden, run_trial
-from probe.across.views.table import print_across, trial_result
+from probe.across.views.run_json import trial_result
+from probe.across.views.run_terminal import print_across
 from probe.cli.column_options import require_columns
 from probe.cli.reporting import check_destinations, status_of, write_files
 from probe.cli.status import Status
@@ -21,7 +22,7 @@ from probe.environments.interpreter import Environment
 from probe.environments.selection import Choice, run_each
 from probe.output.console import make_console
 from probe.output.text import printable
-from probe.report.results import write_results
+from probe.report.json_results import write_results
 
 _FILE_OPTIONS = ("save", "html", "plot")
 

@@ -10,8 +10,8 @@ from probe.cli.reporting import check_destinations
 from probe.errors import ProbeError
 from probe.questions.answers import conclude, measured_fingerprints
 from probe.questions.catalogue import all_questions
-from probe.questions.table import AnswerTable
-from probe.questions.views.page import answer_page
+from probe.questions.shipped_table import AnswerTable
+from probe.questions.views.answers_page import answer_page
 from probe.storage.files import written_whole
 
 

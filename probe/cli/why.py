@@ -5,7 +5,7 @@ import argparse
 from collections.abc import Sequence
 from dataclasses import replace
 
-from probe.across.results import TOLERANCE
+from probe.across.result_parts import TOLERANCE
 from probe.across.trials import Trial, run_hidden
 from probe.across.views.why_json import why_results
 from probe.across.views.why_markdown import why_markdown
@@ -23,7 +23,7 @@ from probe.errors import ProbeError
 from probe.output.console import make_console
 from probe.output.markdown import print_markdown
 from probe.output.text import say
-from probe.report.results import write_results
+from probe.report.json_results import write_results
 
 DEFAULT_EXPERIMENTS = 6
 

@@ -10,7 +10,7 @@ class Prose:
     markdown: str
 
 
-class Fold(Enum):
+class Spoiler(Enum):
     """Between these two marks stands the answer to a prediction, which the reader has to ask for.
 
     They are marks and not a container, so that an `if` can stand between them or around them.
@@ -72,7 +72,7 @@ class Branch:
     otherwise: "list[Block]" = field(default_factory=list)
 
 
-Block = Prose | Code | Branch | Fold
+Block = Prose | Code | Branch | Spoiler
 
 
 @dataclass

@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterator
 
 from probe.errors import ProbeError
-from probe.guide.answers import Key, make_key
 from probe.guide.blocks import Code, Exercise
 from probe.guide.live import Item, Lesson
+from probe.guide.replies import Key, make_key
 
 _LAST_LINE = r"(.+)\Z"
 

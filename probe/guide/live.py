@@ -12,7 +12,7 @@ from probe.environments.interpreter import Environment
 from probe.environments.releases import fold
 from probe.environments.selection import choose, run_each
 from probe.errors import ProbeError
-from probe.guide.blocks import Block, Branch, Code, Exercise, Fold, Prose
+from probe.guide.blocks import Block, Branch, Code, Exercise, Prose, Spoiler
 from probe.guide.workbench import Workbench
 from probe.output.text import printable
 from probe.source.installed import codebase_on
@@ -44,7 +44,7 @@ class Figure:
 
 
 @dataclass
-class Result:
+class BlockResult:
     """What a block gave. With `skipped` or `broken`, the text around it has no evidence."""
 
     text: Text
@@ -53,7 +53,7 @@ class Result:
     broken: str | None = None
 
 
-Item = Prose | Code | Result | Fold
+Item = Prose | Code | BlockResult | Spoiler
 
 
 class Setting:
@@ -97,17 +97,17 @@ class Lesson(Workbench):
         self.faults: list[str] = []
         self.skipped: list[str] = []
         self._lacks_probe = False
-        self._exercise_results: dict[str, Result] = {}
+        self._exercise_results: dict[str, BlockResult] = {}
 
     def perform(self, blocks: Sequence[Block]) -> Iterator[Item]:
         """Each block and then its result, which is not worked out until it is asked for."""
-        withheld: list[Result] = []
+        withheld: list[BlockResult] = []
         for block, following in itertools.zip_longest(blocks, blocks[1:]):
             if isinstance(block, Branch):
                 yield from self._follow(block)
                 continue
             yield block
-            if block is Fold.START:
+            if block is Spoiler.START:
                 yield from withheld
                 withheld = []
             elif isinstance(block, Code) and block.file:
@@ -115,12 +115,12 @@ class Lesson(Workbench):
             elif isinstance(block, Code):
                 result = self._result(block, alone=False)
                 # Output just before an answer would give it away. Trouble is never hidden.
-                if following is Fold.START and not (result.skipped or result.broken):
+                if following is Spoiler.START and not (result.skipped or result.broken):
                     withheld = [result]
                 else:
                     yield result
 
-    def evidence_for(self, exercise: Exercise) -> Result:
+    def evidence_for(self, exercise: Exercise) -> BlockResult:
         if exercise.label not in self._exercise_results:
             self._exercise_results[exercise.label] = self._result(exercise.evidence[0], alone=True)
         return self._exercise_results[exercise.label]
@@ -129,20 +129,20 @@ class Lesson(Workbench):
         try:
             blocks = self.setting.side_of(branch)
         except ProbeError as error:
-            yield self._noted(Result(Text(), broken=str(error)), branch.place)
+            yield self._noted(BlockResult(Text(), broken=str(error)), branch.place)
         else:
             yield from self.perform(blocks)
 
-    def _result(self, code: Code, *, alone: bool) -> Result:
+    def _result(self, code: Code, *, alone: bool) -> BlockResult:
         try:
             result = self._python(code, alone) if code.language == "python" else self._command(code)
         except ProbeError as error:
-            result = Result(Text(), broken=str(error))
+            result = BlockResult(Text(), broken=str(error))
         if not (result.skipped or result.broken):
             result.broken = _unmet_claim(code, result)
         return self._noted(result, code.place)
 
-    def _noted(self, result: Result, place: str) -> Result:
+    def _noted(self, result: BlockResult, place: str) -> BlockResult:
         if result.broken:
             result.broken = printable(f"{place}: {result.broken}", keep_lines=True)
             self.faults.append(result.broken)
@@ -150,7 +150,7 @@ class Lesson(Workbench):
             self.skipped.append(result.skipped)
         return result
 
-    def _python(self, code: Code, alone: bool) -> Result:
+    def _python(self, code: Code, alone: bool) -> BlockResult:
         with self._busy("running the code"):
             reply = self.run_python(code.text, code.holds, alone=alone)
         if reply.missing == "probe":
@@ -158,29 +158,29 @@ class Lesson(Workbench):
         # The other extras serve one block each, but later blocks build on those that use probe.
         builds_on_probe = self._lacks_probe and (reply.error or "").startswith("NameError")
         if need := _OPTIONAL.get("probe" if builds_on_probe else reply.missing or ""):
-            return Result(Text(), skipped=f"It needs {need}")
+            return BlockResult(Text(), skipped=f"It needs {need}")
         untrue = f"the text relies on `{reply.untrue[0]}`, which is false" if reply.untrue else None
         figures = [Figure(svg, code.caption or "", code.alt or "") for svg in reply.figures]
-        return Result(_plain(reply.output), figures, broken=reply.error or untrue)
+        return BlockResult(_plain(reply.output), figures, broken=reply.error or untrue)
 
-    def _command(self, code: Code) -> Result:
+    def _command(self, code: Code) -> BlockResult:
         if code.is_excerpt:
             # In this process: one for each excerpt would be ten times slower.
             codebase, (symbol, patterns) = self.setting.codebase, code.anchor
-            return Result(describe(codebase, codebase.look_up(symbol), patterns=patterns))
+            return BlockResult(describe(codebase, codebase.look_up(symbol), patterns=patterns))
         if code.downloads and not self.setting.download:
-            return Result(Text(), skipped=_NOT_DOWNLOADED.format(chapter=code.chapter))
+            return BlockResult(Text(), skipped=_NOT_DOWNLOADED.format(chapter=code.chapter))
         name, *rest = code.arguments or ["ask"]
         if name not in _COMMANDS_THAT_ONLY_READ:
             with self._busy("building releases"):
                 if obstacle := _why_not_buildable(rest):
-                    return Result(Text(), skipped=obstacle)
+                    return BlockResult(Text(), skipped=obstacle)
         if self.setting.explicit and name in _COMMANDS_WITH_ENVIRONMENTS and not code.downloads:
             rest = ["--python", str(self.environment.python), *rest]
         with self._busy(f"running probe {' '.join(code.arguments[:1])}"):
             status, output = self.run_command([name, *rest])
         wrong_status = f"exit status {status}, not {code.status}" if status != code.status else None
-        return Result(_plain(output), broken=wrong_status)
+        return BlockResult(_plain(output), broken=wrong_status)
 
 
 def _why_not_buildable(arguments: Sequence[str]) -> str | None:
@@ -196,7 +196,7 @@ def _plain(output: str) -> Text:
     return Text("\n".join(line.rstrip() for line in lines))
 
 
-def _unmet_claim(code: Code, result: Result) -> str | None:
+def _unmet_claim(code: Code, result: BlockResult) -> str | None:
     output = result.text.plain
     flowing = " ".join(output.split())  # Reports wrap to the reader's width.
     for expected in code.prints:

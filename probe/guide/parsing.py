@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from probe.errors import ProbeError
-from probe.guide.blocks import Block, Branch, Chapter, Code, Exercise, Fold, Prose
+from probe.guide.blocks import Block, Branch, Chapter, Code, Exercise, Prose, Spoiler
 
 PREDICT = "> **Predict.**"
 _TITLE = re.compile(r"# (\d+)\. (.+)")
@@ -64,7 +64,7 @@ class _Parser:
     def fold_answer(self, *, opens: bool) -> None:
         if opens and not self.awaits_answer:
             raise self.fault("an `Answer` belongs after a `> **Predict.**`")
-        self.target.append(Fold.START if opens else Fold.END)
+        self.target.append(Spoiler.START if opens else Spoiler.END)
         self.awaits_answer, self.in_answer = False, opens
 
     def require_answer_closed(self) -> None:

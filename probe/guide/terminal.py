@@ -8,7 +8,7 @@ from rich.markdown import Heading, Markdown
 from rich.text import Text
 
 from probe.guide.blocks import Block, Chapter, Code, Prose
-from probe.guide.live import Item, Result
+from probe.guide.live import BlockResult, Item
 from probe.output.highlight import highlighted
 
 _WIDEST_PROSE = 88
@@ -55,7 +55,7 @@ def _rule(console: Console, label: str) -> Text:
     )
 
 
-def _result_lines(console: Console, result: Result) -> Iterator[Text]:
+def _result_lines(console: Console, result: BlockResult) -> Iterator[Text]:
     if result.text:
         yield _rule(console, "output")
         yield from result.text.split(allow_blank=True)
@@ -74,7 +74,7 @@ def item_lines(console: Console, item: Item | Block, *, closed: bool = False) ->
     """Code has no margin, so that it can be copied. It is `closed` if no result will follow."""
     if isinstance(item, Prose):
         yield from markdown_lines(console, item.markdown)
-    elif isinstance(item, Result):
+    elif isinstance(item, BlockResult):
         yield from _result_lines(console, item)
     elif isinstance(item, Code):
         yield _rule(console, item.file or ("command" if item.language == "sh" else "python"))

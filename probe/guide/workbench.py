@@ -23,7 +23,7 @@ _SECONDS_TO_FINISH = 2
 _PROGRESS = re.compile(r"^probe: .*\n", re.MULTILINE)
 
 
-class Reply(NamedTuple):
+class KernelReply(NamedTuple):
     output: str
     figures: Sequence[str] = ()  # As SVG.
     untrue: Sequence[str] = ()
@@ -57,7 +57,7 @@ class Workbench(contextlib.ExitStack):
         said = _PROGRESS.sub("", done.stderr) if done.returncode in (0, 1) else done.stderr
         return done.returncode, done.stdout + said
 
-    def run_python(self, code: str, holds: Sequence[str], *, alone: bool) -> Reply:
+    def run_python(self, code: str, holds: Sequence[str], *, alone: bool) -> KernelReply:
         """Run `code` after the earlier blocks, or `alone`, then evaluate the claims in `holds`."""
         self._blocks_run += 1
         file = f"block_{self._blocks_run}.py"
@@ -70,7 +70,7 @@ class Workbench(contextlib.ExitStack):
         # A start-up file of the reader's may have printed before the kernel took the pipe over.
         for line in kernel.stdout:
             if line.startswith(b'{"'):
-                return Reply(**json.loads(line))
+                return KernelReply(**json.loads(line))
         raise ProbeError(f"Python ended while it ran the chapter: {describe_exit(kernel.wait())}")
 
     def _variables(self, inherited: dict[str, str]) -> dict[str, str]:

@@ -12,7 +12,7 @@ from IPython.core.error import UsageError
 
 from probe.analysis.findings import Finding
 from probe.analysis.labels import column_problems
-from probe.api.assertion import checked_codes, described
+from probe.api.no_findings import checked_codes, described
 from probe.api.recording import Recording
 from probe.capture.declared.watching import columns_named, look_for_columns
 from probe.capture.log import Log

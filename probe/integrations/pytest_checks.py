@@ -9,7 +9,7 @@ import pytest
 
 from probe.analysis.evidence import Evidence
 from probe.analysis.labels import column_problem, column_problems
-from probe.api.assertion import checked_codes, doubts_in, errors_in
+from probe.api.no_findings import checked_codes, doubts_in, errors_in
 from probe.api.recording import Recording, recording_of
 from probe.capture.declared.watching import columns_named
 from probe.capture.log import Log

@@ -5,16 +5,16 @@ from dataclasses import dataclass, field, replace
 
 from probe.environments.releases import full_version, release_table
 from probe.environments.selection import Choice, Outcome
-from probe.questions.catalogue import Explanation, Question
+from probe.questions.catalogue import AnswerText, Question
 from probe.questions.crosscheck import disagreement
-from probe.questions.observing import Fingerprints, Observation, Observations, Trial
-from probe.questions.table import AnswerTable, release_before, version_order
+from probe.questions.observing import ExperimentRun, Fingerprints, Observation, Observations
+from probe.questions.shipped_table import AnswerTable, release_before, version_order
 
 _CONTROLS = {"control_yes": True, "control_no": False}
 
 
 @dataclass(frozen=True)
-class Comparison:
+class FingerprintComparison:
     """One release's fingerprints beside those of the release before it."""
 
     release: str
@@ -34,9 +34,9 @@ class Answer:
     word: str = "unknown"
     reason: str = ""
     """Why it is `unknown` or `n/a`."""
-    trial: Trial | None = None
-    control: Trial | None = None
-    comparison: Comparison | None = None
+    trial: ExperimentRun | None = None
+    control: ExperimentRun | None = None
+    comparison: FingerprintComparison | None = None
     contradiction: str = ""
     """What the shipped table says instead, if it disagrees."""
     on_record: str = ""
@@ -56,7 +56,7 @@ class Answer:
         return "control_no()" if self.word == "yes" else "control_yes()"
 
     @property
-    def explanation(self) -> Explanation | None:
+    def explanation(self) -> AnswerText | None:
         return self.question.explanations.get(self.word)
 
 
@@ -64,7 +64,7 @@ def changes(before: Fingerprints, after: Fingerprints) -> list[str]:
     return [name for name in before if after.get(name, before[name]) != before[name]]
 
 
-def _doubt(question: Question, trials: dict[str, Trial]) -> str:
+def _doubt(question: Question, trials: dict[str, ExperimentRun]) -> str:
     for function, trial in trials.items():
         is_control = function in _CONTROLS
         if is_control and trial.value is not _CONTROLS[function]:
@@ -84,7 +84,7 @@ def _compared(
     before = {name: each for name, each in known.get(previous or "", {}).items() if name in now}
     if previous is None or not before:
         return replace(answer, reason="the previous release has no measurement to compare with")
-    comparison = Comparison(previous, before, changes(before, now), previous in live)
+    comparison = FingerprintComparison(previous, before, changes(before, now), previous in live)
     return replace(answer, word="no" if comparison.changed else "yes", comparison=comparison)
 
 

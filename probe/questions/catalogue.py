@@ -21,7 +21,7 @@ _FIELDS = ("keywords", "needs", "package", "recorder", "source")
 _FIRST_FIELD = re.compile(rf"^(?:(?:{'|'.join(_FIELDS)}):|\[(?:yes|no)\])", re.MULTILINE)
 
 
-class Explanation(NamedTuple):
+class AnswerText(NamedTuple):
     """What to say when the answer comes out one way. Each text is one line of Markdown."""
 
     answer: str = ""
@@ -48,7 +48,7 @@ class Question:
     """How the recorder's verdicts answer the question, if they do: see `crosscheck.READINGS`."""
     places: tuple[Place, ...]
     """Where the source decides it. The first that a release has is the one."""
-    explanations: dict[str, Explanation]
+    explanations: dict[str, AnswerText]
     path: Path
     code: str
 
@@ -89,7 +89,7 @@ def _parsed(path: Path, code: str) -> Question:
     parser = configparser.ConfigParser(interpolation=None)
     parser.read_string(f"[question]\n{docstring[start:]}", "the docstring's fields")
     for section in parser.sections():
-        known = _FIELDS if section == "question" else Explanation._fields
+        known = _FIELDS if section == "question" else AnswerText._fields
         if strange := [name for name in parser[section] if name not in known]:
             raise ValueError(f"the field {strange[0]} is not one of {', '.join(known)}")
     about = parser["question"]
@@ -106,7 +106,7 @@ def _parsed(path: Path, code: str) -> Question:
         recorder=about.get("recorder", ""),
         places=tuple(Place(*line.partition(": ")[::2]) for line in lines),
         explanations={
-            word: Explanation(**{name: _one_line(value) for name, value in parser[word].items()})
+            word: AnswerText(**{name: _one_line(value) for name, value in parser[word].items()})
             for word in ("yes", "no")
             if word in parser
         },

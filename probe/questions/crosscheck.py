@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 
 from probe.analysis.codes import Verdict
 from probe.analysis.runs import Run
-from probe.questions.observing import Trial
+from probe.questions.observing import ExperimentRun
 
 Reading = Callable[[Sequence[Run]], bool | None]
 
@@ -37,7 +37,7 @@ READINGS: dict[str, Reading] = {
 }
 
 
-def disagreement(trial: Trial, reading: str) -> str:
+def disagreement(trial: ExperimentRun, reading: str) -> str:
     """Why the trial cannot be trusted, or nothing."""
     if trial.seen is None and not reading:
         return ""  # The question is not about rows, so it rests on its controls.

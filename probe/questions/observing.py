@@ -19,7 +19,7 @@ Fingerprints = dict[str, str]
 
 
 @dataclass(frozen=True)
-class Trial:
+class ExperimentRun:
     """One run of an experiment or of a control."""
 
     value: bool | Fingerprints
@@ -33,7 +33,7 @@ class Trial:
 
 @dataclass(frozen=True)
 class Observation:
-    trials: dict[str, Trial] = field(default_factory=dict)
+    trials: dict[str, ExperimentRun] = field(default_factory=dict)
     lacks: str = ""
     problem: str = ""
 
@@ -51,7 +51,9 @@ def _read(stem: Path, failure: str) -> Observation:
         return Observation(problem=f"the process ended before this experiment did: {failure}")
     result = json.loads(file.read_bytes())
     trials = {
-        function: Trial(**fields, evidence=Evidence(read_log(stem.with_suffix(f".{function}"))))
+        function: ExperimentRun(
+            **fields, evidence=Evidence(read_log(stem.with_suffix(f".{function}")))
+        )
         for function, fields in result.pop("trials", {}).items()
     }
     return Observation(trials, **result)

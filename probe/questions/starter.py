@@ -1,7 +1,7 @@
 """Writes the file from which a user starts a question of their own."""
 
 from probe.errors import ProbeError
-from probe.questions.finding import is_question_file
+from probe.questions.identifying import is_question_file
 
 DEFAULT_NAME = "my_question.py"
 

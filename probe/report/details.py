@@ -15,7 +15,7 @@ from probe.analysis.runs import Fit, Run
 from probe.analysis.scores import best_candidate
 from probe.analysis.verdicts import MEANINGS
 from probe.capture.log import Array
-from probe.report.groups import Group
+from probe.report.run_groups import RunGroup
 from probe.report.run_lines import sampler_remark
 
 MOST_FOLDS = 12
@@ -39,7 +39,7 @@ def ends(items: Sequence[Item], most: int) -> tuple[list[Item], int]:
     return [*items[: most - 2], items[-1]], len(items) - most + 1
 
 
-def heading(group: Group) -> str:
+def heading(group: RunGroup) -> str:
     run, count = group.example, len(group.runs)
     which = f", number {group.runs.index(run) + 1:,} of {count:,}" if count > 1 else ""
     return f"{'inner ' if run.parent else ''}{run.title}{which}"

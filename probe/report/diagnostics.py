@@ -9,7 +9,7 @@ from probe.analysis.codes import Level
 from probe.analysis.findings import Finding
 from probe.capture.settings import shorten
 from probe.output.text import printable
-from probe.report.measurements import measurement_of
+from probe.report.measured_scores import measurement_of
 from probe.report.run_lines import place_of
 from probe.report.source_lines import SourceLines
 

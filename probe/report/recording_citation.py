@@ -10,7 +10,7 @@ from probe.capture.log import Log
 from probe.output.markdown import as_text, bullets
 from probe.output.text import code_span, comment
 from probe.report import summary
-from probe.report.groups import Group, group_runs
+from probe.report.run_groups import RunGroup, group_runs
 
 _MOST_RUNS, _MOST_FINDINGS, _MOST_GAPS = 4, 4, 3
 _SENTENCES = {
@@ -67,7 +67,7 @@ def _versions(evidence: Evidence) -> str:
     return f"I recorded this with split-probe on {versions}."
 
 
-def _run_line(group: Group) -> str:
+def _run_line(group: RunGroup) -> str:
     run = group.example
     name = ("The inner " if run.parent else "") + code_span(run.title)
     repeats = f" It ran {len(group.runs):,} times." if len(group.runs) > 1 else ""

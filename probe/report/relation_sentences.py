@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from probe.analysis.phrases import counted, listed
 from probe.analysis.relations import Kind, Relation
 from probe.analysis.runs import Run
-from probe.report.groups import Group
+from probe.report.run_groups import RunGroup
 
 _SENTENCES = {
     Kind.SAME_FOLDS: "{runs} got the same {folds} as {other}.",
@@ -51,7 +51,7 @@ def sentence_of(relation: Relation) -> str:
     return _worded(relation, _SENTENCES[relation.kind], relation.run.title, other)
 
 
-def folds_of_loop(group: Group, relations: Mapping[Run, Sequence[Relation]]) -> str:
+def folds_of_loop(group: RunGroup, relations: Mapping[Run, Sequence[Relation]]) -> str:
     """A clause on how the folds of a group's runs relate to each other, where that is known."""
     fold_kinds = (*_IN_A_LOOP, Kind.OTHER_FOLDS, Kind.DATA_REORDERED)
     first, *rest = group.runs
@@ -76,10 +76,10 @@ def _runs_called(numbers: Sequence[int]) -> str:
     return f"run{'s' * (len(numbers) > 1)} {listed([str(number) for number in numbers])}"
 
 
-def sentences_between(numbers: Mapping[Group, int], relations: Sequence[Relation]) -> list[str]:
+def sentences_between(numbers: Mapping[RunGroup, int], relations: Sequence[Relation]) -> list[str]:
     """One sentence for all the lines that stand in the same relation to one earlier line."""
     group_of = {run: group for group in numbers for run in group.runs}
-    counts: Counter[tuple[Kind, Group, Group | None]] = Counter()
+    counts: Counter[tuple[Kind, RunGroup, RunGroup | None]] = Counter()
     examples = {}
     for relation in relations:
         group = group_of.get(relation.run)

@@ -8,7 +8,6 @@ from probe.analysis.phrases import a_few, counted
 from probe.analysis.runs import Run
 from probe.analysis.scores import Best, candidate_scores, lower_is_better
 from probe.capture.log import Activity
-from probe.report.groups import Group
 from probe.report.model_names import (
     Varying,
     model_name,
@@ -18,6 +17,7 @@ from probe.report.model_names import (
     settings_text,
     varying_settings,
 )
+from probe.report.run_groups import RunGroup
 
 # With one model there is nothing to compare, so nothing is said.
 VERDICT_WORDS = {
@@ -32,7 +32,7 @@ _MOST_CANDIDATES_LISTED = 4
 
 
 class RunLine(NamedTuple):
-    group: Group
+    group: RunGroup
     place: str
     model: str
     splitter: str
@@ -50,7 +50,7 @@ def number(score: float) -> str:
     return f"{score:,.0f}" if 1e4 <= abs(score) < 1e12 else f"{score:.4g}"
 
 
-def _varying_in(group: Group) -> Varying:
+def _varying_in(group: RunGroup) -> Varying:
     return varying_settings(map(only_model, group.runs))
 
 
@@ -63,7 +63,7 @@ def _caller(run: Run) -> str:
     return "" if run.name in ("cross_val_score", "cross_validate") else run.name
 
 
-def _model(group: Group, varying: Varying) -> str:
+def _model(group: RunGroup, varying: Varying) -> str:
     run = group.example
     names, caller = model_names(run), _caller(run)
     text = f"{len(names):,} kinds of model" if len(names) > 1 else "".join(names)
@@ -81,7 +81,7 @@ def _short(splitter: str) -> str:
     return splitter.replace("random_state=", "seed=")
 
 
-def _splitter(group: Group) -> str:
+def _splitter(group: RunGroup) -> str:
     run = group.example
     if run.kind == "training rows":
         return "scored on its training rows"
@@ -112,7 +112,7 @@ def _is_ranked(run: Run) -> bool:
     return len({attempt.activity.metric or "score" for attempt in run.attempts}) == 1
 
 
-def _score(group: Group) -> str:
+def _score(group: RunGroup) -> str:
     run, bests = group.example, group.bests
     if not bests:
         return "no score" if any(fit.evaluation.failure for fit in run.fits) else ""
@@ -165,7 +165,7 @@ def _candidates(run: Run) -> str:
     return f"{count} scored {spread}; the best is {_candidate_name(run, best)}"
 
 
-def _best_of_loop(group: Group) -> str:
+def _best_of_loop(group: RunGroup) -> str:
     bests, example = group.bests, group.example
     if len({best.mean for best in bests.values()}) < 2 or not _is_ranked(example):
         return ""
@@ -190,7 +190,7 @@ def sampler_remark(runs: Sequence[Run]) -> str:
     return f"{text}; every candidate got the same resampled rows"
 
 
-def _remarks(group: Group, folds_of_loop: str) -> Iterator[str]:
+def _remarks(group: RunGroup, folds_of_loop: str) -> Iterator[str]:
     run, count = group.example, len(group.runs)
     if count > 1 and group.parent:
         each = f", each of {counted(run.candidates, 'candidate')}" if run.candidates > 1 else ""
@@ -207,7 +207,7 @@ def _remarks(group: Group, folds_of_loop: str) -> Iterator[str]:
     yield sampler_remark(group.runs)
 
 
-def run_line(group: Group, varying: Varying, folds_of_loop: str) -> RunLine:
+def run_line(group: RunGroup, varying: Varying, folds_of_loop: str) -> RunLine:
     """`folds_of_loop` says how the folds of the group's runs relate to each other."""
     run = group.example
     return RunLine(

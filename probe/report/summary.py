@@ -9,9 +9,9 @@ from probe.analysis.evidence import Evidence
 from probe.analysis.findings import Finding
 from probe.analysis.phrases import counted, listed
 from probe.analysis.runs import Run
-from probe.report.groups import Group, group_runs, most_urgent
 from probe.report.model_names import only_model, varying_settings
 from probe.report.relation_sentences import folds_of_loop, sentences_between
+from probe.report.run_groups import RunGroup, group_runs, most_urgent
 from probe.report.run_lines import RunLine, run_line
 
 PREVIEW_NOTICE = (
@@ -59,7 +59,7 @@ class Summary:
         levels = {run: findings[0].level for run, findings in self.findings_of.items()}
         self._all_groups = group_runs(evidence.runs, levels)
         self.groups = most_urgent(self._all_groups, most_runs)
-        self.numbers: dict[Group, int] = {group: n for n, group in enumerate(self.groups, 1)}
+        self.numbers: dict[RunGroup, int] = {group: n for n, group in enumerate(self.groups, 1)}
 
     @cached_property
     def lines(self) -> list[RunLine]:

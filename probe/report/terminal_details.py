@@ -15,7 +15,7 @@ from probe.analysis.runs import Run
 from probe.output.console import Trimmed, plain
 from probe.output.tables import labelled
 from probe.report import details, maps
-from probe.report.groups import Group as RunGroup
+from probe.report.run_groups import RunGroup
 from probe.report.summary import Summary
 from probe.report.terminal import VERDICT_STYLES
 

@@ -6,8 +6,8 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from probe.source.definitions import Definition, Excerpt, Function
-from probe.source.files import Module, UnreadableSource
 from probe.source.lookup import Codebase
+from probe.source.modules import Module, UnreadableSource
 from probe.source.statements import Statement, statements_of
 from probe.source.symbols import parse_symbol
 

@@ -4,7 +4,7 @@ import ast
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from probe.source.files import Module
+from probe.source.modules import Module
 
 BLOCKS = ("body", "cases", "handlers", "orelse", "finalbody")
 Function = ast.FunctionDef | ast.AsyncFunctionDef

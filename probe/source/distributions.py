@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from probe.source.files import Module
+from probe.source.modules import Module
 
 
 class Distribution(NamedTuple):

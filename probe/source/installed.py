@@ -6,8 +6,8 @@ from pathlib import Path
 
 from probe.environments.selection import Choice
 from probe.source.distributions import distributions_in
-from probe.source.files import Files
 from probe.source.lookup import Codebase
+from probe.source.modules import Files
 
 
 def codebase_on(search_paths: Iterable[str | os.PathLike[str]]) -> Codebase:

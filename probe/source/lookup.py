@@ -9,7 +9,7 @@ from probe.errors import ProbeError
 from probe.source import misses
 from probe.source.bindings import warns_of_deprecation
 from probe.source.definitions import Definition, is_accessor
-from probe.source.files import CYTHON_SUFFIXES, Files, Module, Namespace, UnreadableSource
+from probe.source.modules import CYTHON_SUFFIXES, Files, Module, Namespace, UnreadableSource
 from probe.source.resolver import Opaque, Resolver, Target
 from probe.source.symbols import parse_symbol
 

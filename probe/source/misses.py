@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Sequence
 from probe.errors import ProbeError
 from probe.source.bindings import names_defined
 from probe.source.definitions import Definition, own_statements
-from probe.source.files import Files, Module
+from probe.source.modules import Files, Module
 from probe.source.resolver import OBJECT, Base, Opaque
 
 MOST_MATCHES_LISTED = 25

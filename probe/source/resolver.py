@@ -9,7 +9,7 @@ from typing import NamedTuple
 from probe.errors import ProbeError
 from probe.source.bindings import by_precedence, names_defined, star_exports
 from probe.source.definitions import Definition, own_statements
-from probe.source.files import Files, Module, Namespace
+from probe.source.modules import Files, Module, Namespace
 
 
 class Opaque(NamedTuple):

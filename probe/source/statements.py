@@ -10,7 +10,7 @@ from typing import Any
 
 from probe.errors import ProbeError
 from probe.source.definitions import BLOCKS, Definition, Excerpt, first_line, is_prose, last_line
-from probe.source.files import Module
+from probe.source.modules import Module
 
 _STRING_OR_COMMENT = re.compile(r"""("(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*')|#.*""")
 

@@ -10,7 +10,7 @@ from sklearn.model_selection import KFold, cross_val_score
 
 import probe
 from probe.across.controls import compare
-from probe.across.results import kinds_of
+from probe.across.result_parts import kinds_of
 from probe.across.trials import Failure, Trial
 from probe.environments.selection import Choice
 

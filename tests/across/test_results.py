@@ -7,10 +7,10 @@ from sklearn.model_selection import KFold, StratifiedKFold, cross_val_score
 
 import probe
 from probe.across.controls import compare
-from probe.across.results import TOLERANCE, differing, kinds_of
+from probe.across.result_parts import TOLERANCE, differing, kinds_of
 from probe.across.trials import Failure, Trial
-from probe.across.views.differences import details
-from probe.across.views.table import trial_result
+from probe.across.views.change_sentences import details
+from probe.across.views.run_json import trial_result
 from probe.across.views.why_sentences import conclusions, outcome
 from probe.across.why.bisection import survey
 from probe.environments.selection import Choice, choose

@@ -9,8 +9,8 @@ import pytest
 from guide_answers import ANSWERS
 
 from probe.environments.interpreter import from_path
-from probe.guide.answers import Key, judge
 from probe.guide.live import Lesson, Setting
+from probe.guide.replies import Key, judge
 
 
 @pytest.fixture(scope="session")

@@ -2,7 +2,7 @@
 
 import pytest
 
-from probe.guide.answers import judge, make_key
+from probe.guide.replies import judge, make_key
 
 KEYS = {
     "count": make_key(["25"]),

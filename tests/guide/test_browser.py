@@ -11,9 +11,9 @@ import sys
 import pytest
 from guide_answers import ANSWERS
 
-from probe.guide.answers import Key, judge
 from probe.guide.blocks import Code
 from probe.guide.library import FOLDER, load_chapters
+from probe.guide.replies import Key, judge
 
 pytestmark = pytest.mark.slow
 

@@ -11,7 +11,7 @@ from platforms import windows_lacks
 
 from probe.guide.blocks import Code
 from probe.guide.library import load_chapters
-from probe.guide.live import Result
+from probe.guide.live import BlockResult
 
 
 def test_the_list_gives_each_chapter_with_its_question(cli):
@@ -35,7 +35,7 @@ def test_a_chapter_quotes_the_installed_source_without_importing_it(cli, tmp_pat
 def test_the_chapter_on_history_downloads_nothing_unasked(lesson, tmp_path, monkeypatch):
     monkeypatch.setenv("SPLIT_PROBE_CACHE", str(tmp_path / "cache"))
     commands = [b for b in load_chapters()[6].body if isinstance(b, Code) and b.language == "sh"]
-    results = [item for item in lesson.perform(commands) if isinstance(item, Result)]
+    results = [item for item in lesson.perform(commands) if isinstance(item, BlockResult)]
     assert results and all("probe guide 7 --download" in r.skipped for r in results)
     assert not (tmp_path / "cache").exists()
 

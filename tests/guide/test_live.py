@@ -9,14 +9,14 @@ from platforms import WINDOWS, site_packages
 
 from probe.environments.interpreter import from_path
 from probe.errors import ProbeError
-from probe.guide.blocks import Fold, Prose
+from probe.guide.blocks import Prose, Spoiler
 from probe.guide.exercises import right_answers
-from probe.guide.live import Lesson, Result, Setting
+from probe.guide.live import BlockResult, Lesson, Setting
 from probe.guide.script import chapter_script
 
 
 def results(lesson, body):
-    return [item for item in lesson.perform(made(body).body) if isinstance(item, Result)]
+    return [item for item in lesson.perform(made(body).body) if isinstance(item, BlockResult)]
 
 
 def environment_with_toy_sklearn(folder, version):
@@ -75,16 +75,25 @@ def test_a_script_takes_the_side_of_an_if_that_fits(own_setting):
 @pytest.mark.parametrize(
     ("body", "order"),
     [
-        (PREDICT + block("python", "print(n * 7)") + ANSWER, ["", Fold.START, "42", Fold.END]),
-        (block("python", "print(n * 7)") + PREDICT + ANSWER, ["", "42", Fold.START, Fold.END]),
-        (PREDICT + block("python", "print(n); 1 / 0") + ANSWER, ["", "6", Fold.START, Fold.END]),
+        (
+            PREDICT + block("python", "print(n * 7)") + ANSWER,
+            ["", Spoiler.START, "42", Spoiler.END],
+        ),
+        (
+            block("python", "print(n * 7)") + PREDICT + ANSWER,
+            ["", "42", Spoiler.START, Spoiler.END],
+        ),
+        (
+            PREDICT + block("python", "print(n); 1 / 0") + ANSWER,
+            ["", "6", Spoiler.START, Spoiler.END],
+        ),
     ],
     ids=["to be predicted", "evidence", "broken"],
 )
 def test_only_sound_output_directly_before_an_answer_is_folded_with_it(lesson, body, order):
     items = lesson.perform(made(block("python", "n = 6") + body).body)
-    shown = [item for item in items if isinstance(item, Result | Fold)]
-    assert [item if isinstance(item, Fold) else item.text.plain for item in shown] == order
+    shown = [item for item in items if isinstance(item, BlockResult | Spoiler)]
+    assert [item if isinstance(item, Spoiler) else item.text.plain for item in shown] == order
 
 
 def test_output_that_bypasses_python_or_holds_escapes_does_no_harm(lesson):

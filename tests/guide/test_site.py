@@ -10,7 +10,7 @@ from rich.text import Text
 from probe.errors import ProbeError
 from probe.guide.live import Lesson
 from probe.guide.site.building import write_site
-from probe.guide.site.listings import output_html
+from probe.guide.site.code_html import output_html
 
 
 @pytest.fixture

@@ -31,7 +31,7 @@ from probe.capture.log import Log
 from probe.capture.measuring.replays import measure
 from probe.capture.scope import current
 from probe.capture.session import capturing
-from probe.report.measurements import measurement_of
+from probe.report.measured_scores import measurement_of
 
 RANDOM = np.random.RandomState(0)
 X, y = RANDOM.normal(size=(80, 200)), RANDOM.randint(0, 2, 80)

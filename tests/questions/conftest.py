@@ -12,7 +12,7 @@ from probe.environments.selection import Choice, Outcome
 from probe.questions.answers import conclude
 from probe.questions.catalogue import all_questions
 from probe.questions.observing import observe
-from probe.questions.table import shipped_table
+from probe.questions.shipped_table import shipped_table
 
 
 class Done(NamedTuple):

@@ -14,9 +14,9 @@ from sklearn.base import BaseEstimator
 from sklearn.model_selection import GridSearchCV, KFold, cross_val_score
 
 import probe
-from probe.questions.places import deciding_lines
+from probe.questions.deciding_lines import deciding_lines
+from probe.questions.shipped_table import shipped_table
 from probe.questions.snippets import snippet
-from probe.questions.table import shipped_table
 from probe.questions.views.citation import citation, short_citation
 from probe.source.installed import codebase_on
 

@@ -13,8 +13,8 @@ from sklearn.model_selection import KFold, StratifiedKFold, _search, _validation
 from probe.questions.answers import conclude
 from probe.questions.crosscheck import disagreement
 from probe.questions.experiments import int_cv_shuffles
-from probe.questions.finding import find_questions
-from probe.questions.table import shipped_table
+from probe.questions.identifying import find_questions
+from probe.questions.shipped_table import shipped_table
 
 
 def ask(command, question="same-splits"):

@@ -12,12 +12,12 @@ from probe.environments.selection import Choice, Outcome
 from probe.questions.answers import Answer, conclude
 from probe.questions.catalogue import all_questions
 from probe.questions.crosscheck import disagreement
+from probe.questions.deciding_lines import deciding_lines
 from probe.questions.experiments import _runner
-from probe.questions.observing import Trial, observe
-from probe.questions.places import deciding_lines
+from probe.questions.observing import ExperimentRun, observe
+from probe.questions.shipped_table import AnswerTable, shipped_table
 from probe.questions.snippets import snippet
-from probe.questions.table import AnswerTable, shipped_table
-from probe.questions.views.page import answer_page
+from probe.questions.views.answers_page import answer_page
 from probe.source.installed import codebase_of
 from probe.storage.reading import read_log
 
@@ -47,7 +47,7 @@ def test_the_control_that_today_is_not_needed_works_too(question, answers, tmp_p
     word = answers[question.id].word
     module = importlib.import_module(f"probe.questions.experiments.{question.path.stem}")
     fields = _runner._trial(module, f"control_{word}", str(tmp_path / "log"))
-    trial = Trial(**fields, evidence=Evidence(read_log(tmp_path / f"log.control_{word}")))
+    trial = ExperimentRun(**fields, evidence=Evidence(read_log(tmp_path / f"log.control_{word}")))
     assert trial.value is (word == "yes") and not disagreement(trial, question.recorder)
 
 

@@ -17,7 +17,7 @@ from sklearn.preprocessing import StandardScaler
 from spy import Spy, numbered
 
 import probe
-from probe.report.results import evidence_result
+from probe.report.json_results import evidence_result
 from probe.storage import writing as storage
 
 SAMPLE = Path(__file__).with_name("format-1") / "declared.probe"

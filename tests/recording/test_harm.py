@@ -27,8 +27,8 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
 import probe
+from probe.report.json_results import evidence_result
 from probe.report.recording_citation import recording_citation
-from probe.report.results import evidence_result
 
 random = np.random.RandomState(0)
 X, y = random.rand(40, 3), random.rand(40)

@@ -13,8 +13,8 @@ from sklearn.model_selection import (
 )
 from sklearn.preprocessing import StandardScaler
 
+from probe.report.html_report import html_page
 from probe.report.maps import fold_map
-from probe.report.page import html_page
 
 random = np.random.RandomState(0)
 X, y = random.normal(size=(24, 3)), random.normal(size=24)

@@ -5,9 +5,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from probe.errors import ProbeError
-from probe.source.files import UnreadableSource
 from probe.source.installed import codebase_on
 from probe.source.misses import NoPythonSource, SymbolAmbiguous, SymbolMissing
+from probe.source.modules import UnreadableSource
 from probe.source.symbols import parse_symbol
 
 SEARCH = "sklearn.model_selection._search"

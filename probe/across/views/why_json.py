@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from typing import Any
 
 from probe.across.views import why_sentences as say
-from probe.across.views.differences import unrepeatable_parts
-from probe.across.views.table import change_result
+from probe.across.views.change_sentences import unrepeatable_parts
+from probe.across.views.run_json import change_result
 from probe.across.why.bisection import Survey
 from probe.across.why.explanation import Explanation
 from probe.across.why.suspects import Suspect
@@ -24,7 +24,7 @@ def _suspect(suspect: Suspect) -> dict[str, Any]:
     before, after = map(_place, suspect.excerpts)
     return {
         "symbol": suspect.symbol,
-        "kind": suspect.sort.value,
+        "kind": suspect.kind.value,
         "summary": suspect.summary,
         "before": before,
         "after": after,

@@ -3,16 +3,16 @@
 from collections.abc import Iterator, Sequence
 from difflib import SequenceMatcher
 
-from probe.across.controls import NUMPY, Change
-from probe.across.results import ENDING
+from probe.across.controls import NUMPY, ResultChange
+from probe.across.result_parts import ENDING
 from probe.across.trials import FINISHED, Trial
-from probe.across.views.differences import AsCode, ending, joined, unrepeatable_parts
+from probe.across.views.change_sentences import AsCode, ending, joined, unrepeatable_parts
 from probe.across.why.bisection import Survey
-from probe.across.why.divergence import Pair
+from probe.across.why.divergence import CallPair
 from probe.across.why.experiments import Effect, Experiment
 from probe.across.why.explanation import Explanation
 from probe.across.why.grafts import can_graft
-from probe.across.why.suspects import Sort, Suspect
+from probe.across.why.suspects import Suspect, SuspectKind
 from probe.environments.releases import describe_versions, full_version, release_table
 from probe.output.text import code_span
 from probe.source.definitions import Excerpt, indentation
@@ -90,7 +90,7 @@ def conclusions(survey: Survey, code: AsCode = str) -> Iterator[str]:
         )
 
 
-def releases_between(change: Change) -> str:
+def releases_between(change: ResultChange) -> str:
     """A note if the two sides are not neighbours among the published releases."""
     known = list(release_table())
     ends = [full_version(t.versions.get("sklearn", "")) for t in (change.before, change.after)]
@@ -126,7 +126,7 @@ def _names(parameters: Sequence[str]) -> str:
     return joined([code_span(name) for name in parameters])
 
 
-def call_path(pair: Pair | None) -> list[tuple[str, Excerpt | None]]:
+def call_path(pair: CallPair | None) -> list[tuple[str, Excerpt | None]]:
     """Each call, with its definition's first line in the newer release."""
     path = []
     for step in pair.path if pair else ():
@@ -153,7 +153,7 @@ def about_the_rest(explanation: Explanation) -> str:
 
 def _about_one(experiment: Experiment) -> str:
     lent = joined([code_span(suspect.symbol) for suspect in experiment.suspects])
-    is_default = all(suspect.sort is Sort.DEFAULT for suspect in experiment.suspects)
+    is_default = all(suspect.kind is SuspectKind.DEFAULT for suspect in experiment.suspects)
     what = "default for" if is_default else "version of"
     host, donor = experiment.host.label, experiment.donor.label
     return f"{host} with {donor}'s {what} {lent} {_EFFECTS[experiment.effect].format(donor=donor)}."
@@ -180,7 +180,7 @@ def checks(explanation: Explanation) -> Iterator[str]:
         limit = len(explanation.experiments)
         yield f"It stopped at the limit of {limit} on experiments. --experiments N allows more."
     scipy = explanation.scipy
-    if all(scipy) and scipy[0] != scipy[1] and first.sort is not Sort.ONE_SIDED:
+    if all(scipy) and scipy[0] != scipy[1] and first.kind is not SuspectKind.ONE_SIDED:
         yield "SciPy differs too ({} and {}), and was not held fixed.".format(*scipy)
 
 

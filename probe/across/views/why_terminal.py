@@ -10,7 +10,7 @@ from rich.table import Table
 from rich.text import Text
 
 from probe.across.views import why_sentences as say
-from probe.across.views.differences import details, heading
+from probe.across.views.change_sentences import details, heading
 from probe.across.why.bisection import Survey
 from probe.across.why.explanation import Explanation
 from probe.across.why.suspects import Suspect

@@ -7,17 +7,17 @@ from collections.abc import Iterable, Iterator, Sequence
 from difflib import SequenceMatcher
 
 from probe.across.trials import Failure
-from probe.across.why.divergence import Pair
-from probe.across.why.suspects import Hunk, Sort, Suspect
-from probe.across.why.traces import Function, Trace
+from probe.across.why.divergence import CallPair
+from probe.across.why.suspects import Hunk, Suspect, SuspectKind
+from probe.across.why.traces import Trace, TracedFunction
 from probe.errors import ProbeError
 from probe.output.text import code_span
 from probe.remote.value_digests import CONSTANTS, constant_digest
 from probe.source import definitions
 from probe.source.bindings import names_defined
 from probe.source.definitions import Definition, Excerpt, own_statements
-from probe.source.files import Module
 from probe.source.history.diff import differences
+from probe.source.modules import Module
 from probe.source.statements import Statement, statements_of, without_comments
 
 _DOCSTRING = re.compile(r'""".*?"""', re.DOTALL)
@@ -25,7 +25,7 @@ _QUOTED_NAME = re.compile(r"[`']([A-Za-z_][\w.]*)[`']")
 
 
 def counterparts(
-    old: Trace, new: Trace, root: Pair
+    old: Trace, new: Trace, root: CallPair
 ) -> list[tuple[Definition | None, Definition | None]]:
     """Each function that ran in either release, with what the other release has in its place."""
     partners: dict[Definition, Definition] = {}
@@ -148,7 +148,7 @@ def changed_function(
         summary = "Its parameters or decorators have changed."
     if not hunks:
         return None
-    suspect = Suspect(new.qualname, Sort.CODE, summary, old, new, hunks)
+    suspect = Suspect(new.qualname, SuspectKind.CODE, summary, old, new, hunks)
     suspect.only_checks, suspect.interface_changed = not computing, interface_changed
     suspect.ran_at = (
         _earliest(traces[0], (s for before, _ in shown for s in before)),
@@ -166,7 +166,9 @@ def one_sided(
     having, lacking = traces if old else traces[::-1]
     summary = f"It is in {having.label}, and was not found in {lacking.label}."
     hunk = Hunk(header, []) if old else Hunk([], header)
-    return Suspect(present.qualname or present.full_name, Sort.ONE_SIDED, summary, old, new, [hunk])
+    return Suspect(
+        present.qualname or present.full_name, SuspectKind.ONE_SIDED, summary, old, new, [hunk]
+    )
 
 
 def defaults_of(node: ast.AST) -> dict[str, ast.expr]:
@@ -180,7 +182,7 @@ def defaults_of(node: ast.AST) -> dict[str, ast.expr]:
     return {argument.arg: default for argument, default in pairs if default}
 
 
-def _ran_with(function: Function, parameter: str, default: ast.expr, key: str) -> bool:
+def _ran_with(function: TracedFunction, parameter: str, default: ast.expr, key: str) -> bool:
     try:
         value = ast.literal_eval(default)
     except ValueError:
@@ -189,7 +191,7 @@ def _ran_with(function: Function, parameter: str, default: ast.expr, key: str) -
     return not isinstance(value, CONSTANTS) or constant_digest(value, key.encode()) in given
 
 
-def changed_defaults(old: Function, new: Function, key: str) -> Iterator[Suspect]:
+def changed_defaults(old: TracedFunction, new: TracedFunction, key: str) -> Iterator[Suspect]:
     """A value that the program set is the same in both runs, so it cannot match both defaults."""
     before, after = defaults_of(old.definition.node), defaults_of(new.definition.node)
     for name in (name for name in after if name in before):
@@ -201,11 +203,11 @@ def changed_defaults(old: Function, new: Function, key: str) -> Iterator[Suspect
             hunk = Hunk([_lines_of(old, before[name])], [_lines_of(new, after[name])])
             symbol = f"{new.definition.qualname.removesuffix('.__init__')}({name}=)"
             yield Suspect(
-                symbol, Sort.DEFAULT, summary, old.definition, new.definition, [hunk], name
+                symbol, SuspectKind.DEFAULT, summary, old.definition, new.definition, [hunk], name
             )
 
 
-def _lines_of(function: Function, node: ast.expr) -> Excerpt:
+def _lines_of(function: TracedFunction, node: ast.expr) -> Excerpt:
     return Excerpt(function.definition.module, node.lineno, node.end_lineno or node.lineno)
 
 
@@ -238,10 +240,10 @@ def compiled_code(name: str, traces: tuple[Trace, Trace]) -> Suspect | None:
     sources = [trace.codebase.files.cython_source(name) for trace in traces]
     if sources[0] is None or sources[1] is None:
         summary = "Compiled code. Its source is not installed, so whether it changed is unknown."
-        return Suspect(name, Sort.COMPILED, summary)
+        return Suspect(name, SuspectKind.COMPILED, summary)
     hunks = line_hunks(_whole(sources[0]), _whole(sources[1]))
     summary = "Compiled code whose Cython source has changed. Which of its lines ran is unknown."
-    return Suspect(name, Sort.COMPILED, summary, hunks=hunks) if hunks else None
+    return Suspect(name, SuspectKind.COMPILED, summary, hunks=hunks) if hunks else None
 
 
 def _whole(module: Module) -> Excerpt:

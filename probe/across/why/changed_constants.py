@@ -5,8 +5,8 @@ import contextlib
 from collections.abc import Iterator
 
 from probe.across.why.changed_code import line_hunks
-from probe.across.why.suspects import Sort, Suspect
-from probe.across.why.traces import Function, Trace
+from probe.across.why.suspects import Suspect, SuspectKind
+from probe.across.why.traces import Trace, TracedFunction
 from probe.errors import ProbeError
 from probe.output.text import code_span
 from probe.source.bindings import names_defined
@@ -49,7 +49,7 @@ def _named_by(
             yield _of_class(resolver, user.module.name, cls, name)
 
 
-def _constants_read(function: Function, trace: Trace) -> dict[str, Definition]:
+def _constants_read(function: TracedFunction, trace: Trace) -> dict[str, Definition]:
     """Those on its lines that ran, and those from which they are built."""
     found: dict[str, Definition] = {}
     pending = [function.definition]
@@ -66,7 +66,7 @@ def _constants_read(function: Function, trace: Trace) -> dict[str, Definition]:
 
 
 def changed_constants(
-    old: Function, new: Function, traces: tuple[Trace, Trace]
+    old: TracedFunction, new: TracedFunction, traces: tuple[Trace, Trace]
 ) -> Iterator[Suspect]:
     before, after = _constants_read(old, traces[0]), _constants_read(new, traces[1])
     for name, theirs in after.items():
@@ -74,4 +74,4 @@ def changed_constants(
         if ours and not same_code(statements_of(ours), statements_of(theirs)):
             summary = f"Its value has changed, and {code_span(new.definition.qualname)} used it."
             hunks = line_hunks(ours.excerpt, theirs.excerpt)
-            yield Suspect(name, Sort.CONSTANT, summary, ours, theirs, hunks)
+            yield Suspect(name, SuspectKind.CONSTANT, summary, ours, theirs, hunks)

@@ -10,22 +10,22 @@ from probe.remote.value_digests import NUMBERS, UNREAD, same
 
 
 @dataclass(eq=False)
-class Pair:
+class CallPair:
     """The same call in the older and in the newer release."""
 
     old: ComparedCall
     new: ComparedCall
-    caller: "Pair | None" = None
+    caller: "CallPair | None" = None
 
     @cached_property
-    def callees(self) -> list["Pair"]:
+    def callees(self) -> list["CallPair"]:
         """The n-th call of a name is paired with the other side's n-th call of that name."""
         shared = _names_below(self.old) & _names_below(self.new)
         waiting: dict[tuple[str, int], list[ComparedCall]] = defaultdict(list)
         for call in reversed(list(_shared_callees(self.old, shared))):
             waiting[call.name, call.site].append(call)
         return [
-            Pair(waiting[call.name, call.site].pop(), call, self)
+            CallPair(waiting[call.name, call.site].pop(), call, self)
             for call in _shared_callees(self.new, shared)
             if waiting[call.name, call.site]
         ]
@@ -80,13 +80,13 @@ class Pair:
         kinds = {digest[0] for digest in self.new.outputs.values()}
         return self.gives_the_same and NUMBERS in kinds and UNREAD not in kinds
 
-    def descendants(self) -> Iterator["Pair"]:
+    def descendants(self) -> Iterator["CallPair"]:
         for callee in self.callees:
             yield callee
             yield from callee.descendants()
 
     @property
-    def path(self) -> list["Pair"]:
+    def path(self) -> list["CallPair"]:
         """From the program's own call down to this one."""
         return [*self.caller.path, self] if self.caller else []
 
@@ -131,24 +131,24 @@ def _copies(digests: Mapping[str, str]) -> Counter[str]:
     return Counter(half for digest in digests.values() for half in set(digest.split(":")))
 
 
-def pair_programs(old: Trace, new: Trace) -> Pair:
-    return Pair(old.program, new.program)
+def pair_programs(old: Trace, new: Trace) -> CallPair:
+    return CallPair(old.program, new.program)
 
 
-def partings(root: Pair) -> list[Pair]:
+def partings(root: CallPair) -> list[CallPair]:
     """The calls whose results differ although those of their own callees do not, earliest first.
 
     A call that gives the same result on both sides is not looked into: whatever differs inside it
     has made no difference. Of several calls along one path, only the first is kept.
     """
     found = list(_innermost(root, numbers=True)) or list(_innermost(root, numbers=False))
-    first_by_path: dict[tuple[str, ...], Pair] = {}
+    first_by_path: dict[tuple[str, ...], CallPair] = {}
     for pair in found:
         first_by_path.setdefault(tuple(step.new.name for step in pair.path), pair)
     return list(first_by_path.values())
 
 
-def _innermost(pair: Pair, *, numbers: bool) -> Iterator[Pair]:
+def _innermost(pair: CallPair, *, numbers: bool) -> Iterator[CallPair]:
     below = [
         found
         for callee in pair.callees
@@ -160,7 +160,7 @@ def _innermost(pair: Pair, *, numbers: bool) -> Iterator[Pair]:
         yield pair
 
 
-def failing_call(root: Pair) -> Pair | None:
+def failing_call(root: CallPair) -> CallPair | None:
     """The innermost of the program's last calls that raised in one release and not in the other."""
     for callee in reversed(root.callees):
         if callee.old.raised != callee.new.raised:

@@ -5,8 +5,8 @@ from collections.abc import Callable, Mapping, Sequence
 from enum import Enum
 from typing import NamedTuple
 
-from probe.across.controls import Change, Comparison
-from probe.across.results import ENDING
+from probe.across.controls import Comparison, ResultChange
+from probe.across.result_parts import ENDING
 from probe.across.trials import FINISHED, Trial
 from probe.across.why.changed_code import defaults_of
 from probe.across.why.grafts import can_graft, grafted
@@ -33,7 +33,11 @@ class Experiment(NamedTuple):
 
 
 def run_experiments(
-    change: Change, suspects: Sequence[Suspect], comparison: Comparison, run: RunEdited, most: int
+    change: ResultChange,
+    suspects: Sequence[Suspect],
+    comparison: Comparison,
+    run: RunEdited,
+    most: int,
 ) -> tuple[list[Experiment], bool]:
     """Tries the likeliest suspects in turn, until one reproduces the change or `most` have run.
 
@@ -69,7 +73,7 @@ def run_experiments(
     return done, False
 
 
-def _directions(suspect: Suspect, change: Change) -> list[bool]:
+def _directions(suspect: Suspect, change: ResultChange) -> list[bool]:
     """Whether to graft into the newer release: first choice first."""
     default = suspect.old and suspect.parameter and defaults_of(suspect.old.node)[suspect.parameter]
     if default and ast.unparse(default) == "'warn'":
@@ -81,7 +85,7 @@ def _directions(suspect: Suspect, change: Change) -> list[bool]:
 
 
 def _effect(
-    trial: Trial, host: Trial, donor: Trial, change: Change, comparison: Comparison
+    trial: Trial, host: Trial, donor: Trial, change: ResultChange, comparison: Comparison
 ) -> Effect:
     if trial.problem or trial.ending not in (host.ending, donor.ending):
         return Effect.FAILED

@@ -4,10 +4,10 @@ import secrets
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 
-from probe.across.controls import NUMPY, Change, Comparison
-from probe.across.results import ENDING
+from probe.across.controls import NUMPY, Comparison, ResultChange
+from probe.across.result_parts import ENDING
 from probe.across.trials import Trial, run_hidden
-from probe.across.why.divergence import Pair, failing_call, pair_programs, partings
+from probe.across.why.divergence import CallPair, failing_call, pair_programs, partings
 from probe.across.why.experiments import Experiment, reordered, run_experiments
 from probe.across.why.ranking import ranked_suspects
 from probe.across.why.suspects import Suspect
@@ -18,8 +18,8 @@ from probe.errors import ProbeError
 
 @dataclass(frozen=True)
 class Explanation:
-    change: Change
-    parting: Pair | None = None
+    change: ResultChange
+    parting: CallPair | None = None
     """The first call whose result differs."""
     suspects: Sequence[Suspect] = ()
     experiments: Sequence[Experiment] = ()
@@ -46,7 +46,7 @@ class Explainer:
         self._key = secrets.token_hex(16)
         self._traces: dict[Trial, Trace] = {}
 
-    def explain(self, change: Change) -> Explanation:
+    def explain(self, change: ResultChange) -> Explanation:
         if change.cause is None:
             return Explanation(change, obstacle="the result is not known to repeat")
         try:

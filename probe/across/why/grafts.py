@@ -5,10 +5,10 @@ import copy
 from collections.abc import Iterable, Iterator
 
 from probe.across.why.changed_code import defaults_of
-from probe.across.why.suspects import Sort, Suspect
+from probe.across.why.suspects import Suspect, SuspectKind
 from probe.source.bindings import names_defined
 from probe.source.definitions import Definition, Function, own_statements
-from probe.source.files import Module
+from probe.source.modules import Module
 
 
 def can_graft(suspect: Suspect) -> bool:
@@ -37,7 +37,7 @@ def _graft(tree: ast.Module, host: Definition, donor: Definition, suspect: Suspe
         if isinstance(node, ast.stmt) and (type(node), node.lineno, node.col_offset) == place
     )
     lent: ast.AST
-    if suspect.sort is Sort.DEFAULT:
+    if suspect.kind is SuspectKind.DEFAULT:
         lent = defaults_of(donor.node)[suspect.parameter]
         _set_default(target, suspect.parameter, lent)
     else:

@@ -11,9 +11,9 @@ from collections.abc import Iterable, Iterator, Sequence
 from probe.across.trials import Failure
 from probe.across.why import changed_code
 from probe.across.why.changed_constants import changed_constants
-from probe.across.why.divergence import Pair
-from probe.across.why.suspects import Sort, Suspect
-from probe.across.why.traces import ComparedCall, Function, Trace
+from probe.across.why.divergence import CallPair
+from probe.across.why.suspects import Suspect, SuspectKind
+from probe.across.why.traces import ComparedCall, Trace, TracedFunction
 from probe.source.definitions import Definition
 
 Nearness = dict[Definition, float]
@@ -25,11 +25,16 @@ _CLEARED = 0.2  # For a call that gave the same result on both sides, or that ga
 _FAR = 0.02  # For what merely ran.
 _NEAR_ENOUGH = 0.25  # Constants and compiled code are looked for only around functions this near.
 # A function that one release lacks ran because its caller changed, and that caller comes first.
-_SHARES = {Sort.CODE: 1.0, Sort.CONSTANT: 0.7, Sort.COMPILED: 0.6, Sort.ONE_SIDED: 0.4}
+_SHARES = {
+    SuspectKind.CODE: 1.0,
+    SuspectKind.CONSTANT: 0.7,
+    SuspectKind.COMPILED: 0.6,
+    SuspectKind.ONE_SIDED: 0.4,
+}
 _PLACEHOLDERS = ("'deprecated'", "'warn'")
 
 
-def _nearness(partings: Sequence[Pair], *, failed: bool) -> Nearness:
+def _nearness(partings: Sequence[CallPair], *, failed: bool) -> Nearness:
     nearness: Nearness = defaultdict(lambda: _FAR)
     for share, parting in zip(_SHARES_OF_PARTINGS, partings, strict=False):
         for call, near in _calls_around(parting, failed=failed):
@@ -39,12 +44,12 @@ def _nearness(partings: Sequence[Pair], *, failed: bool) -> Nearness:
     return nearness
 
 
-def _origin(parting: Pair) -> Pair:
+def _origin(parting: CallPair) -> CallPair:
     """The innermost call on the way there that was still given the same numbers."""
     return next((pair for pair in parting.path[::-1] if not pair.other_inputs), parting.path[0])
 
 
-def _calls_around(parting: Pair, *, failed: bool) -> Iterator[tuple[ComparedCall, float]]:
+def _calls_around(parting: CallPair, *, failed: bool) -> Iterator[tuple[ComparedCall, float]]:
     """The cause most likely lies in the origin.
 
     Calls further in only received the difference. Calls further out may have chosen other settings.
@@ -78,7 +83,7 @@ def _callees(
 
 
 def _weight_of_default(
-    suspect: Suspect, partings: Sequence[Pair], traces: Sequence[Trace]
+    suspect: Suspect, partings: Sequence[CallPair], traces: Sequence[Trace]
 ) -> float:
     """Few defaults change in a release, and those that do nearly always change results."""
     pairs = [pair for parting in partings[:2] for pair in parting.path]
@@ -97,7 +102,7 @@ def _weight_of_default(
     return weight * (0.3 if announces else 1)
 
 
-def _ran_too_late(suspect: Suspect, parting: Pair) -> bool:
+def _ran_too_late(suspect: Suspect, parting: CallPair) -> bool:
     ends = (parting.old.end, parting.new.end)
     times = [(t, end) for t, end in zip(suspect.ran_at, ends, strict=True) if t is not None]
     return bool(times) and all(time > end for time, end in times)
@@ -105,8 +110,8 @@ def _ran_too_late(suspect: Suspect, parting: Pair) -> bool:
 
 def ranked_suspects(
     traces: tuple[Trace, Trace],
-    root: Pair,
-    partings: Sequence[Pair],
+    root: CallPair,
+    partings: Sequence[CallPair],
     key: str,
     *,
     failed: bool,
@@ -118,7 +123,9 @@ def ranked_suspects(
     nearness = _nearness(partings, failed=failed)
     if failed:
         nearness.update(_unmatched_calls(traces, failure))
-    ran: dict[Definition | None, Function] = {f.definition: f for t in traces for f in t.functions}
+    ran: dict[Definition | None, TracedFunction] = {
+        f.definition: f for t in traces for f in t.functions
+    }
     found: dict[str, Suspect] = {}
 
     def note(suspect: Suspect | None, weight: float) -> None:
@@ -132,7 +139,7 @@ def ranked_suspects(
         if failed and near == _FAR and not (old in ran and new in ran):
             continue  # One side went on where the other had stopped.
         if suspect := changed_code.changed_function(old, new, traces, failed=failed):
-            weight = near * _SHARES[suspect.sort]
+            weight = near * _SHARES[suspect.kind]
             if not failed and (suspect.only_checks or suspect.symbol.endswith(".__init__")):
                 weight *= _CLEARED
             if partings and _ran_too_late(suspect, partings[0]):
@@ -143,11 +150,11 @@ def ranked_suspects(
                 note(suspect, _weight_of_default(suspect, partings, traces))
             if near >= _NEAR_ENOUGH:
                 for suspect in changed_constants(ran[old], ran[new], traces):
-                    note(suspect, near * (1.1 if failed else _SHARES[Sort.CONSTANT]))
+                    note(suspect, near * (1.1 if failed else _SHARES[SuspectKind.CONSTANT]))
         for name in ran[new].compiled if new in ran and near >= _NEAR_ENOUGH else ():
             compiled[name] = max(compiled[name], near)
     for name, near in sorted(compiled.items()):
-        note(changed_code.compiled_code(name, traces), near * _SHARES[Sort.COMPILED])
+        note(changed_code.compiled_code(name, traces), near * _SHARES[SuspectKind.COMPILED])
     return _in_order(found.values())
 
 
@@ -155,7 +162,7 @@ def _in_order(suspects: Iterable[Suspect]) -> list[Suspect]:
     """A default that several functions share is set by the outermost, which passes it down."""
     ordered = sorted(suspects, key=lambda suspect: -suspect.weight)
     seen = set()
-    for suspect in (each for each in ordered if each.sort is Sort.DEFAULT):
+    for suspect in (each for each in ordered if each.kind is SuspectKind.DEFAULT):
         if (suspect.parameter, suspect.summary) in seen:
             suspect.weight *= _CLEARED
         seen.add((suspect.parameter, suspect.summary))

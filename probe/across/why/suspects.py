@@ -8,7 +8,7 @@ from typing import NamedTuple
 from probe.source.definitions import Definition, Excerpt
 
 
-class Sort(str, Enum):
+class SuspectKind(str, Enum):
     CODE = "code"
     DEFAULT = "default"
     CONSTANT = "constant"
@@ -26,7 +26,7 @@ class Hunk(NamedTuple):
 @dataclass(eq=False)
 class Suspect:
     symbol: str
-    sort: Sort
+    kind: SuspectKind
     summary: str
     """What differs, as a sentence of Markdown that holds nothing of the user's."""
     old: Definition | None = None

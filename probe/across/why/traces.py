@@ -10,12 +10,12 @@ from probe.across.trials import Trial, hidden_streams, stop_if_interrupted
 from probe.environments.programs import run_under
 from probe.errors import ProbeError
 from probe.source.definitions import Definition, Excerpt
-from probe.source.files import Module, UnreadableSource
 from probe.source.installed import codebase_on
+from probe.source.modules import Module, UnreadableSource
 
 
 @dataclass(eq=False)
-class Function:
+class TracedFunction:
     """A function or method that ran. A closure counts as part of the function around it."""
 
     definition: Definition
@@ -30,7 +30,7 @@ class Function:
 @dataclass(eq=False)
 class ComparedCall:
     name: str  # As in `SVC.fit`, whichever class defines the method.
-    function: Function | None
+    function: TracedFunction | None
     line: int  # Where it is defined, which for a closure is not where `function` starts.
     site: int  # The line of the program that led to it.
     inputs: dict[str, str]
@@ -48,7 +48,7 @@ class Trace:
         self.codebase = codebase_on([fields["folder"]])
         self._lines: dict[str, dict[str, int]] = fields["lines"]
         self._definitions: dict[str, list[Definition]] = {}
-        self._by_definition: dict[Definition, Function] = {}
+        self._by_definition: dict[Definition, TracedFunction] = {}
         functions = [self._function(row) for row in fields["functions"]]
         self.program = ComparedCall("the program", None, 0, 0, {}, {}, "", -1, len(fields["calls"]))
         calls: list[ComparedCall] = []
@@ -59,7 +59,7 @@ class Trace:
             (calls[parent] if parent >= 0 else self.program).callees.append(calls[-1])
 
     @cached_property
-    def functions(self) -> list[Function]:
+    def functions(self) -> list[TracedFunction]:
         return list(self._by_definition.values())
 
     def first_ran(self, excerpt: Excerpt) -> int | None:
@@ -75,10 +75,10 @@ class Trace:
             self._definitions[module_name] = list(_outer_functions(module))
         return self._definitions[module_name]
 
-    def _function(self, row: dict[str, Any]) -> Function | None:
+    def _function(self, row: dict[str, Any]) -> TracedFunction | None:
         for definition in self.functions_in(row["module"]):
             if definition.excerpt.first <= row["line"] <= definition.excerpt.last:
-                function = self._by_definition.setdefault(definition, Function(definition))
+                function = self._by_definition.setdefault(definition, TracedFunction(definition))
                 function.compiled.update(row["compiled"])
                 if row["name"] == definition.name:
                     function.owners.update(map(tuple, row["owners"]))

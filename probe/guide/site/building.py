@@ -11,10 +11,10 @@ from pathlib import Path
 
 from probe.environments.processes import run_process
 from probe.errors import ProbeError
-from probe.guide.answers import GRAMMAR
 from probe.guide.blocks import Chapter
 from probe.guide.library import load_page
 from probe.guide.live import Lesson
+from probe.guide.replies import GRAMMAR
 from probe.guide.site.pages import ChapterPage, first_page
 from probe.output.text import say
 

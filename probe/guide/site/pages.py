@@ -10,13 +10,13 @@ from html import escape
 from rich.text import Text
 
 from probe.errors import ProbeError
-from probe.guide.blocks import Block, Chapter, Code, Exercise, Fold, Prose
+from probe.guide.blocks import Block, Chapter, Code, Exercise, Prose, Spoiler
 from probe.guide.exercises import answer_key, right_answers, worked_solution
 from probe.guide.library import load_page
-from probe.guide.live import Item, Lesson, Result
+from probe.guide.live import BlockResult, Item, Lesson
 from probe.guide.parsing import PREDICT
 from probe.guide.script import chapter_script
-from probe.guide.site.listings import code_html, output_html
+from probe.guide.site.code_html import code_html, output_html
 from probe.guide.terminal import code_text
 
 _PREDICTION = re.compile(rf"^{re.escape(PREDICT)} (.*(?:\n>.*)*)", re.MULTILINE)
@@ -100,11 +100,11 @@ class ChapterPage:
                 yield _prose(item.markdown)
             elif isinstance(item, Code):
                 yield _raw(code_html(code_text(item), self._label(item, alone)))
-            elif isinstance(item, Result):
+            elif isinstance(item, BlockResult):
                 yield from map(_raw, self._result(item))
-            elif item is Fold.START:
+            elif item is Spoiler.START:
                 yield _fold_start("Made your prediction? See the answer")
-            elif item is Fold.END:
+            elif item is Spoiler.END:
                 yield _FOLD_END
 
     def _label(self, code: Code, alone: bool) -> str:
@@ -121,7 +121,7 @@ class ChapterPage:
             return "Python"
         return f"Python, following on from the blocks above ({self._script_link})"
 
-    def _result(self, result: Result) -> Iterator[str]:
+    def _result(self, result: BlockResult) -> Iterator[str]:
         if result.text:
             text = result.text
             # The site may be passed on, and where its maker keeps packages is of no use there.

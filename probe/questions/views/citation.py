@@ -7,10 +7,10 @@ from probe.environments.releases import describe_versions
 from probe.output.markdown import as_text, bullets, fenced, paragraphs
 from probe.output.text import code_span, comment
 from probe.questions.answers import Answer
-from probe.questions.catalogue import Explanation
-from probe.questions.places import DecidingLines
+from probe.questions.catalogue import AnswerText
+from probe.questions.deciding_lines import DecidingLines
+from probe.questions.shipped_table import AnswerTable
 from probe.questions.snippets import snippet
-from probe.questions.table import AnswerTable
 from probe.questions.views.terminal import comparison_line
 from probe.report.summary import environment_line
 
@@ -81,7 +81,7 @@ def _source(answer: Answer, lines: DecidingLines | None) -> str:
     return f"See [{code_span(lines.name)}]({lines.url})."
 
 
-def explanation_points(told: Explanation, source: str = "") -> list[str]:
+def explanation_points(told: AnswerText, source: str = "") -> list[str]:
     points = {
         "Why": f"{as_text(told.why)} {source}".strip(),
         "When it stops being true": as_text(told.unless),
@@ -129,5 +129,5 @@ def citation(
     measured = " ".join(filter(None, [_measured(answer, others), _control(answer)]))
     points = [_warning(answer), measured, _comparison(answer), _on_record(answer, table)]
     if _has_reason_to_link(answer):
-        points += explanation_points(answer.explanation or Explanation(), _source(answer, lines))
+        points += explanation_points(answer.explanation or AnswerText(), _source(answer, lines))
     return paragraphs([_lead(answer), bullets(points), *_reproduction(answer)])

@@ -13,9 +13,9 @@ from probe.output.tables import folded_table, labelled, plain_table
 from probe.output.text import code_span
 from probe.questions.answers import Answer
 from probe.questions.catalogue import Question
-from probe.questions.observing import Trial
-from probe.questions.table import AnswerTable
-from probe.report.results import evidence_result
+from probe.questions.observing import ExperimentRun
+from probe.questions.shipped_table import AnswerTable
+from probe.report.json_results import evidence_result
 from probe.report.summary import environment_line
 from probe.report.terminal_details import candidate_map, verdict_text
 
@@ -51,7 +51,9 @@ def _map(run: Run, title: str) -> RenderableType:
     return Group(plain(title, "bold"), verdict_text(run.verdict), candidate_map(run))
 
 
-def _evidence(question: Question, trial: Trial, control: Trial | None) -> Iterator[RenderableType]:
+def _evidence(
+    question: Question, trial: ExperimentRun, control: ExperimentRun | None
+) -> Iterator[RenderableType]:
     # A map compares the candidates of one run, so it says nothing of what happens between runs.
     if question.recorder != "identical" or control is None:
         yield from (plain(line) for line in trial.printed.splitlines())
@@ -144,7 +146,7 @@ def print_answers(console: Console, answers: Sequence[Answer], table: AnswerTabl
         console.print(Trimmed(Group(*[""] * bool(place), *block)))
 
 
-def _trial_result(trial: Trial) -> dict[str, Any]:
+def _trial_result(trial: ExperimentRun) -> dict[str, Any]:
     result = evidence_result(trial.evidence)
     return {"runs": result["runs"], "findings": result["findings"], "printed": trial.printed}
 

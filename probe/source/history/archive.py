@@ -9,8 +9,8 @@ from pathlib import Path
 
 from probe.environments.cache import cache_folder, ensure, locked
 from probe.errors import ProbeError
-from probe.source.files import CYTHON_SUFFIXES, Files
 from probe.source.history.repository import Repository, git
+from probe.source.modules import CYTHON_SUFFIXES, Files
 
 _BRANCH = "refs/heads/releases"
 # The user's settings (templates, hooks, another hash function) have no say in our repository.

@@ -8,8 +8,8 @@ from difflib import SequenceMatcher
 
 from probe.source.bindings import by_precedence, names_defined
 from probe.source.definitions import Definition
-from probe.source.files import Module, UnreadableSource
 from probe.source.history.repository import Repository
+from probe.source.modules import Module, UnreadableSource
 from probe.source.statements import statements_of, without_comments
 
 # A whole release alters hundreds of files. Then only those that define the name are parsed.

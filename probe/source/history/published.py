@@ -17,10 +17,10 @@ from probe.environments.selection import choose
 from probe.environments.sources import has_source, release_source
 from probe.errors import ProbeError
 from probe.source.distributions import Distribution, distributions_in, owner_of
-from probe.source.files import Module
 from probe.source.history.archive import Archive
 from probe.source.history.repository import Repository
 from probe.source.installed import codebase_of
+from probe.source.modules import Module
 from probe.source.symbols import parse_symbol
 
 OTHER_RELEASES = 10

@@ -3,7 +3,7 @@
 import ast
 import re
 
-from probe.source.files import Module
+from probe.source.modules import Module
 
 # The result only has to parse, keep its line numbers and differ when the original differs.
 # `print, x` is a tuple, which may go on over several lines exactly as the statement did.

@@ -8,9 +8,9 @@ from pathlib import Path
 from typing import NamedTuple
 
 from probe.errors import ProbeError
-from probe.source.files import Files
 from probe.source.history.lineage import Lineage
 from probe.source.history.python2 import OldModule
+from probe.source.modules import Files
 
 try:
     import git

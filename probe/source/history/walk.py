@@ -7,12 +7,12 @@ from typing import NamedTuple
 
 from probe.source.bindings import warns_of_deprecation
 from probe.source.definitions import Definition
-from probe.source.files import UnreadableSource
 from probe.source.history.diff import Row, diff, same_code
 from probe.source.history.moves import definition_in, predecessor
 from probe.source.history.repository import Commit, Repository
 from probe.source.lookup import Codebase
 from probe.source.misses import SymbolMissing
+from probe.source.modules import UnreadableSource
 from probe.source.statements import Statement, statements_of
 from probe.source.symbols import parse_symbol
 

@@ -25,7 +25,7 @@ class CountedCall(NamedTuple):
     takes_anything: bool
 
 
-class Trace(NamedTuple):
+class CallCounts(NamedTuple):
     python: str
     sklearn: str | None
     complete: bool  # False if another profiler had the hook for some or all of the run.
@@ -34,10 +34,12 @@ class Trace(NamedTuple):
 
 def trace_program(
     environment: Environment, words: Sequence[str], **streams: Any
-) -> tuple[int, Trace | None]:
+) -> tuple[int, CallCounts | None]:
     """Its exit status, and its trace unless it died before handing that over."""
     with run_under("remote.tracer", environment, words, **streams) as (status, result):
         if result is None:
             return status, None
         fields = json.loads(result.read_bytes())
-    return status, Trace(**fields | {"calls": [CountedCall(**call) for call in fields["calls"]]})
+    return status, CallCounts(
+        **fields | {"calls": [CountedCall(**call) for call in fields["calls"]]}
+    )

@@ -11,7 +11,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from probe.source.definitions import Definition
-from probe.source.files import Module, UnreadableSource
+from probe.source.modules import Module, UnreadableSource
 from probe.source.trace.running import CountedCall
 
 # These carry calls from one place to another and decide nothing about rows.

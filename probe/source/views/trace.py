@@ -8,9 +8,9 @@ from rich.text import Text
 from probe.output.markdown import as_text, linked, paragraphs
 from probe.output.text import code_span, printable
 from probe.source.definitions import Excerpt
-from probe.source.files import Module
 from probe.source.links import link_to
-from probe.source.trace.running import CountedCall, Trace
+from probe.source.modules import Module
+from probe.source.trace.running import CallCounts, CountedCall
 from probe.source.trace.tree import Node, descend, is_named
 
 _WIDEST_NAME_COLUMN = 60
@@ -18,7 +18,7 @@ _ROLE_STYLES = {"fit": "bold", "split": "bold magenta"}
 
 
 def describe_trace(
-    trace: Trace,
+    trace: CallCounts,
     root: Node,
     *,
     title: str,
@@ -47,7 +47,7 @@ def describe_trace(
 
 
 def trace_markdown(
-    trace: Trace,
+    trace: CallCounts,
     root: Node,
     *,
     title: str,
@@ -80,7 +80,9 @@ def _url(call: CountedCall) -> str | None:
     return link_to(Excerpt(Module(path, file), call.line, call.line)).url
 
 
-def _notes(trace: Trace, root: Node, nodes: Sequence[Node], also: Sequence[str]) -> Iterator[str]:
+def _notes(
+    trace: CallCounts, root: Node, nodes: Sequence[Node], also: Sequence[str]
+) -> Iterator[str]:
     if any(node.hands_over for node in (root, *nodes)):
         yield "Some calls went to workers (threads or processes) that were not followed, so they"
         yield "are missing here and from the counts. Run with n_jobs=1 to see them."

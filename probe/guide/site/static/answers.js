@@ -1,5 +1,5 @@
 // Judges a reply as `probe guide --answer` does. The patterns, in GRAMMAR and in each exercise's
-// key, come from probe/guide/answers.py, which also explains the steps.
+// key, come from probe/guide/replies.py, which also explains the steps.
 
 function isRight(option, key) {
   return new RegExp(key.right).test(option);

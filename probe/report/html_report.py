@@ -12,9 +12,9 @@ from probe.output.text import printable
 from probe.report import details
 from probe.report import summary as wording
 from probe.report.diagnostics import cause_of
-from probe.report.groups import Group
-from probe.report.measurements import measurement_of
-from probe.report.page_maps import fold_map_html
+from probe.report.html_maps import fold_map_html
+from probe.report.measured_scores import measurement_of
+from probe.report.run_groups import RunGroup
 from probe.report.run_lines import VERDICT_WORDS, RunLine, place_of
 from probe.report.summary import Summary
 
@@ -79,7 +79,7 @@ def _finding(finding: Finding) -> Iterator[str]:
     yield _code(finding.fix_code.splitlines()) + "</div>"
 
 
-def _badges(group: Group) -> str:
+def _badges(group: RunGroup) -> str:
     verdict = group.example.verdict
     words = VERDICT_WORDS[verdict]
     if group.is_faulty:  # Identical splits must not make a faulty run look sound.
@@ -98,7 +98,7 @@ def _run(number: int, line: RunLine) -> Iterator[str]:
     yield "</div>"
 
 
-def _details(group: Group, summary: Summary) -> Iterator[str]:
+def _details(group: RunGroup, summary: Summary) -> Iterator[str]:
     run, evidence = group.example, summary.evidence
     heading = f"{summary.numbers[group]}. {_text(details.heading(group))}"
     yield f"<section><h3>{heading} {_badges(group)}</h3><dl>"

@@ -19,46 +19,46 @@ _DURATION_OR_ADDRESS = re.compile(r"[\d.]+ ?(?:[mµ]?s|sec|seconds|min)\b|\b0x[0
 _NUMPY_SCALAR = re.compile(r"\bnp\.(?:(True|False)_|\w+\(([^()]*)\))")  # As NumPy 2 prints them.
 
 
-class Kind(str, Enum):
+class PartKind(str, Enum):
     EXCEPTION = "exception"
     FOLDS = "folds"
     SCORES = "scores"
     OUTPUT = "output"
 
 
-class Part(NamedTuple):
+class ResultPart(NamedTuple):
     """One part of a result. Each is compared, and found to repeat or not, on its own."""
 
-    kind: Kind
+    kind: PartKind
     run: str = ""  # For folds and scores, the title of the runs.
     line: int = 0  # For output, counted from 1.
 
 
-ENDING = Part(Kind.EXCEPTION)
+ENDING = ResultPart(PartKind.EXCEPTION)
 
 
-def kinds_of(parts: Iterable[Part]) -> list[Kind]:
+def kinds_of(parts: Iterable[ResultPart]) -> list[PartKind]:
     present = {part.kind for part in parts}
-    return [kind for kind in Kind if kind in present]
+    return [kind for kind in PartKind if kind in present]
 
 
-def differing(first: Trial, second: Trial, tolerance: float = TOLERANCE) -> list[Part]:
+def differing(first: Trial, second: Trial, tolerance: float = TOLERANCE) -> list[ResultPart]:
     """A program that ends in another way has done other work, so then only the ending counts."""
     if first.ending != second.ending:
         return [ENDING]
     return [*_differing_runs(first, second, tolerance), *_differing_lines(first, second, tolerance)]
 
 
-def _differing_runs(first: Trial, second: Trial, tolerance: float) -> Iterator[Part]:
+def _differing_runs(first: Trial, second: Trial, tolerance: float) -> Iterator[ResultPart]:
     unknown = {*first.unknown_runs, *second.unknown_runs}
     for title in first.runs | second.runs:
         if title in unknown:
             continue
         ours, theirs = first.runs.get(title, []), second.runs.get(title, [])
         if [run.fingerprint for run in ours] != [run.fingerprint for run in theirs]:
-            yield Part(Kind.FOLDS, title)
+            yield ResultPart(PartKind.FOLDS, title)
         if any(score_changes(*pair, tolerance) for pair in zip(ours, theirs, strict=False)):
-            yield Part(Kind.SCORES, title)
+            yield ResultPart(PartKind.SCORES, title)
 
 
 def _scores(run: Run) -> list[float | None]:
@@ -80,7 +80,7 @@ def _close(first: float, second: float, tolerance: float) -> bool:
     return math.isclose(first, second, rel_tol=tolerance, abs_tol=_ROUNDING_AROUND_ZERO)
 
 
-def _differing_lines(first: Trial, second: Trial, tolerance: float) -> Iterator[Part]:
+def _differing_lines(first: Trial, second: Trial, tolerance: float) -> Iterator[ResultPart]:
     if first.printed is None or second.printed is None:
         return
     for number in range(1, max(len(first.printed), len(second.printed)) + 1):
@@ -88,7 +88,7 @@ def _differing_lines(first: Trial, second: Trial, tolerance: float) -> Iterator[
         if ours != theirs and not _same_pieces(
             _pieces(ours, first), _pieces(theirs, second), tolerance
         ):
-            yield Part(Kind.OUTPUT, line=number)
+            yield ResultPart(PartKind.OUTPUT, line=number)
 
 
 def printed_line(trial: Trial, number: int) -> str:

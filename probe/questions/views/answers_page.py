@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from probe.output.text import code_span
 from probe.questions.answers import changes
 from probe.questions.catalogue import Question
-from probe.questions.table import AnswerTable, release_before
+from probe.questions.shipped_table import AnswerTable, release_before
 from probe.questions.views.citation import explanation_points
 
 _WORDS = ("yes", "no", "n/a")

@@ -4,15 +4,15 @@ from collections.abc import Iterable
 
 from rich.text import Text
 
-from probe.guide.answers import Verdict, judge
-from probe.guide.blocks import Block, Chapter, Exercise, Fold
+from probe.guide.blocks import Block, Chapter, Exercise, Spoiler
 from probe.guide.exercises import answer_key, right_answers, worked_solution
 from probe.guide.live import Item, Lesson
 from probe.guide.pager import Pager
+from probe.guide.replies import Grade, judge
 from probe.guide.terminal import item_lines, markdown_lines
 
 
-class Reading:
+class Dialogue:
     def __init__(self, lesson: Lesson, pager: Pager) -> None:
         self.lesson, self.pager, self.console = lesson, pager, pager.console
 
@@ -32,7 +32,7 @@ class Reading:
             command = f"probe guide {exercise.label}"
             self._say(f"{command} --answer TEXT   (or --hint, --solution)\n", "cyan")
 
-    def check(self, exercise: Exercise, answer: str) -> Verdict:
+    def check(self, exercise: Exercise, answer: str) -> Grade:
         key = answer_key(self.lesson, exercise)
         verdict = judge(answer, key)
         if verdict == "right":
@@ -69,6 +69,6 @@ class Reading:
 
     def _show(self, items: Iterable[Item | Block], *, closed: bool = False) -> None:
         for item in items:
-            if item is Fold.START:
+            if item is Spoiler.START:
                 self.pager.pause("Made your prediction? Enter: see the answer")
             self.pager.show(item_lines(self.console, item, closed=closed))

@@ -10,7 +10,7 @@ import unicodedata
 from collections.abc import Sequence
 from typing import Literal, NamedTuple
 
-Verdict = Literal["right", "wrong", "unclear"]
+Grade = Literal["right", "wrong", "unclear"]
 
 _UNDER_TWENTY = [
     *("zero|none|nothing", "one|once|single", "two|twice", "three", "four", "five", "six"),
@@ -160,7 +160,7 @@ def _put_forward(clause: str, key: Key) -> list[bool]:
     return [] if re.search(GRAMMAR.qualm, rest) else votes
 
 
-def judge(reply: str, key: Key) -> Verdict:
+def judge(reply: str, key: Key) -> Grade:
     """The first clause with an option is the answer. Later ones count only as second guesses."""
     text = unicodedata.normalize("NFKC", reply).lower()
     if re.search(GRAMMAR.hedge, text, re.ASCII):  # JavaScript's word boundaries are ASCII.

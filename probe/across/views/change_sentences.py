@@ -4,8 +4,15 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 
 import numpy as np
 
-from probe.across.controls import INSEPARABLE, Change, Comparison
-from probe.across.results import ENDING, Kind, Part, kinds_of, printed_line, score_changes
+from probe.across.controls import INSEPARABLE, Comparison, ResultChange
+from probe.across.result_parts import (
+    ENDING,
+    PartKind,
+    ResultPart,
+    kinds_of,
+    printed_line,
+    score_changes,
+)
 from probe.across.trials import Trial
 from probe.analysis.diff import diff_runs
 from probe.analysis.runs import Run
@@ -16,10 +23,10 @@ AsCode = Callable[[str], str]
 
 _MOST_RUNS, _MOST_LINES, _MOST_FOLDS, _LONGEST_LINE = 5, 3, 10, 160
 _NAMES = {
-    Kind.EXCEPTION: "exception",
-    Kind.FOLDS: "folds",
-    Kind.SCORES: "scores",
-    Kind.OUTPUT: "printed output",
+    PartKind.EXCEPTION: "exception",
+    PartKind.FOLDS: "folds",
+    PartKind.SCORES: "scores",
+    PartKind.OUTPUT: "printed output",
 }
 
 
@@ -27,7 +34,7 @@ def joined(words: Sequence[str]) -> str:
     return " and ".join(filter(None, [", ".join(words[:-1]), *words[-1:]]))
 
 
-def heading(change: Change) -> str:
+def heading(change: ResultChange) -> str:
     what = joined([_NAMES[kind] for kind in kinds_of(change.parts)])
     if ENDING in change.parts and not (change.before.failure or change.after.failure):
         what = "exit status"
@@ -46,7 +53,7 @@ def ending(trial: Trial, code: AsCode) -> str:
 
 
 def details(
-    change: Change, tolerance: float, *, quote: bool = False, code: AsCode = str
+    change: ResultChange, tolerance: float, *, quote: bool = False, code: AsCode = str
 ) -> list[str]:
     """With `quote`, they repeat what the program printed or raised, which may be its data."""
     lines = []
@@ -58,13 +65,13 @@ def details(
         ours, theirs = (trial.runs.get(title, []) for trial in (change.before, change.after))
         other_folds = [run.fingerprint for run in ours] != [run.fingerprint for run in theirs]
         facts = list(_how_folds_differ(change, ours, theirs)) if other_folds else ["the same folds"]
-        if Part(Kind.SCORES, title) in change.parts:
+        if ResultPart(PartKind.SCORES, title) in change.parts:
             facts.append(_how_scores_differ(ours, theirs, tolerance))
         sentences = (f" {fact[0].upper()}{fact[1:]}." for fact in facts[1:])
         lines.append(f"{code(title)}: {facts[0]}.{''.join(sentences)}")
     if len(change.titles) > _MOST_RUNS:
         lines.append(f"... and {len(change.titles) - _MOST_RUNS:,} more runs")
-    numbers = [part.line for part in change.parts if part.kind is Kind.OUTPUT]
+    numbers = [part.line for part in change.parts if part.kind is PartKind.OUTPUT]
     for number in numbers[:_MOST_LINES] if quote else ():
         for trial in (change.before, change.after):
             text = printed_line(trial, number)[:_LONGEST_LINE] or "(nothing)"
@@ -83,14 +90,16 @@ def _line_numbers(numbers: Sequence[int]) -> str:
 def unrepeatable_parts(comparison: Comparison, code: AsCode = str) -> list[str]:
     parts = list(comparison.unrepeatable)
     names = [f"the {_NAMES[p.kind]} of {code(p.run)}" for p in parts if p.run][: 2 * _MOST_RUNS]
-    if Kind.EXCEPTION in kinds_of(parts):
+    if PartKind.EXCEPTION in kinds_of(parts):
         names.append("whether and where it fails")
-    if numbers := sorted(part.line for part in parts if part.kind is Kind.OUTPUT):
+    if numbers := sorted(part.line for part in parts if part.kind is PartKind.OUTPUT):
         names.append(f"the printed output, in {_line_numbers(numbers)}")
     return names
 
 
-def _how_folds_differ(change: Change, ours: Sequence[Run], theirs: Sequence[Run]) -> Iterator[str]:
+def _how_folds_differ(
+    change: ResultChange, ours: Sequence[Run], theirs: Sequence[Run]
+) -> Iterator[str]:
     pairs = zip(ours, theirs, strict=False)
     pair = next((p for p in pairs if p[0].fingerprint != p[1].fingerprint), None)
     if pair is None:

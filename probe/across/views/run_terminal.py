@@ -1,27 +1,24 @@
-"""Reports on one program that ran in several environments."""
+"""The table and paragraphs that `probe run` prints for several environments."""
 
-import math
 from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
 from itertools import pairwise
-from typing import Any
 
 from rich.console import Console
 from rich.padding import Padding
 from rich.table import Table
 from rich.text import Text
 
-from probe.across.controls import SKLEARN, Change, Comparison
-from probe.across.results import Kind, Part, differing, kinds_of
+from probe.across.controls import SKLEARN, Comparison
+from probe.across.result_parts import PartKind, ResultPart, differing, kinds_of
 from probe.across.trials import FINISHED, Trial
-from probe.across.views.differences import details, heading, told_apart, unrepeatable_parts
+from probe.across.views.change_sentences import details, heading, told_apart, unrepeatable_parts
 from probe.analysis.findings import Finding
 from probe.analysis.scores import best_candidate
 from probe.environments.releases import describe_versions
 from probe.environments.selection import Choice
 from probe.output.console import Trimmed, plain
 from probe.output.tables import Cells, folded_table
-from probe.report.results import evidence_result
 from probe.report.summary import gaps
 
 
@@ -29,7 +26,7 @@ def _findings(trial: Trial, ignore: Collection[str]) -> list[Finding]:
     return [f for f in (trial.evidence.findings if trial.evidence else ()) if f.code not in ignore]
 
 
-def _set_numbers(comparison: Comparison, kind: Kind) -> dict[Trial, int]:
+def _set_numbers(comparison: Comparison, kind: PartKind) -> dict[Trial, int]:
     """Equal results get equal numbers, so that a change that was undone shows as one."""
     examples: list[Trial] = []
     numbers = {}
@@ -42,10 +39,10 @@ def _set_numbers(comparison: Comparison, kind: Kind) -> dict[Trial, int]:
     return numbers
 
 
-def _column(comparison: Comparison, kind: Kind, notes: dict[int, str]) -> dict[Trial, str]:
+def _column(comparison: Comparison, kind: PartKind, notes: dict[int, str]) -> dict[Trial, str]:
     cells = {}
     for trial, number in _set_numbers(comparison, kind).items():
-        repeats = [Part(kind, title) not in comparison.unrepeatable for title in trial.runs]
+        repeats = [ResultPart(kind, title) not in comparison.unrepeatable for title in trial.runs]
         name = f"set {number}{notes.get(number, '')}"
         if not all(repeats):
             name = f"{name}, partly not repeatable" if any(repeats) else "not repeatable"
@@ -60,15 +57,17 @@ def _best_score(trial: Trial, title: str) -> float | None:
 
 def _score_column(comparison: Comparison) -> dict[Trial, str]:
     """Each set shows the best score of one run: the first that changed, or else the first."""
-    examples = {number: t for t, number in reversed(_set_numbers(comparison, Kind.SCORES).items())}
-    titles = [p.run for c in comparison.changes for p in c.parts if p.kind is Kind.SCORES]
+    examples = {
+        number: t for t, number in reversed(_set_numbers(comparison, PartKind.SCORES).items())
+    }
+    titles = [p.run for c in comparison.changes for p in c.parts if p.kind is PartKind.SCORES]
     titles += [title for trial in examples.values() for title in trial.runs]
     for title in titles:
         scores = {n: s for n, t in examples.items() if (s := _best_score(t, title)) is not None}
-        if scores and Part(Kind.SCORES, title) not in comparison.unrepeatable:
+        if scores and ResultPart(PartKind.SCORES, title) not in comparison.unrepeatable:
             texts = (f" ({text})" for text in told_apart(scores.values()))
-            return _column(comparison, Kind.SCORES, dict(zip(scores, texts, strict=True)))
-    column = _column(comparison, Kind.SCORES, {})
+            return _column(comparison, PartKind.SCORES, dict(zip(scores, texts, strict=True)))
+    column = _column(comparison, PartKind.SCORES, {})
     return {trial: cell if _has_scores(trial) else "none" for trial, cell in column.items()}
 
 
@@ -78,7 +77,7 @@ def _has_scores(trial: Trial) -> bool:
 
 
 def _table(trials: Sequence[Trial], comparison: Comparison, ignore: Collection[str]) -> Table:
-    folds, scores = _column(comparison, Kind.FOLDS, {}), _score_column(comparison)
+    folds, scores = _column(comparison, PartKind.FOLDS, {}), _score_column(comparison)
     any_failed = any(trial.ending != FINISHED for trial in trials)
     rows: list[tuple[Choice, Cells]] = []
     for trial in trials:
@@ -96,9 +95,9 @@ def _table(trials: Sequence[Trial], comparison: Comparison, ignore: Collection[s
 
 def _agreement(complete: Sequence[Trial], comparison: Comparison) -> str:
     differ = kinds_of(p for pair in pairwise(complete) for p in differing(*pair))
-    if len(complete) < 2 or Kind.FOLDS in differ + kinds_of(comparison.unrepeatable):
+    if len(complete) < 2 or PartKind.FOLDS in differ + kinds_of(comparison.unrepeatable):
         return ""
-    same_scores = Kind.SCORES not in differ and all(map(_has_scores, complete))
+    same_scores = PartKind.SCORES not in differ and all(map(_has_scores, complete))
     also = "The scores agree, and the" if same_scores else "The"
     return f"{also} folds are the same, index for index"
 
@@ -145,69 +144,3 @@ def print_across(
         console.print(plain(title, "bold"))
         for line in lines:
             console.print(Trimmed(Padding(plain(line), (0, 0, 0, 2), expand=False)))
-
-
-def change_result(change: Change, tolerance: float) -> dict[str, Any]:
-    return {
-        "what": [kind.value for kind in kinds_of(change.parts)],
-        "runs": change.titles,
-        "cause": change.cause,
-        "grounds": change.grounds,
-        "details": details(change, tolerance),
-    }
-
-
-def _outcome(kinds: Collection[Kind], previous: Trial, trial: Trial, comparison: Comparison) -> str:
-    changes = [c for c in comparison.changes if any(part.kind in kinds for part in c.parts)]
-    changes = [change for change in changes if change.after is trial]
-    if changes:
-        return "changed" if any(change.cause for change in changes) else "differs"
-    if any(part.kind in kinds for part in comparison.unrepeatable):
-        return "not repeatable"
-    return "unknown" if (previous.gap or trial.gap) and kinds != [Kind.EXCEPTION] else "same"
-
-
-def _against_previous(trial: Trial, comparison: Comparison) -> dict[str, Any] | None:
-    if trial not in comparison.compared[1:]:
-        return None
-    previous = comparison.compared[comparison.compared.index(trial) - 1]
-    kinds = [Kind.FOLDS, Kind.SCORES, Kind.EXCEPTION]
-    changes = [change for change in comparison.changes if change.after is trial]
-    unrepeatable = {part.run for part in comparison.unrepeatable}
-    return {
-        "with": previous.label,
-        "outcome": _outcome(kinds, previous, trial, comparison),
-        **{kind.value: _outcome([kind], previous, trial, comparison) for kind in kinds},
-        "changes": [change_result(change, comparison.tolerance) for change in changes],
-        "not_repeatable": [title for title in trial.runs if title in unrepeatable],
-    }
-
-
-def _scores(trial: Trial) -> list[dict[str, Any]]:
-    def finite(score: float | None) -> float | None:
-        return score if score is not None and math.isfinite(score) else None  # JSON has no NaN.
-
-    return [
-        {
-            "run": title,
-            "best": finite(best.mean if (best := best_candidate(run)) else None),
-            "fits": [finite(fit.score) for fit in run.fits],
-        }
-        for title, runs in trial.runs.items()
-        for run in runs
-    ]
-
-
-def trial_result(trial: Trial, comparison: Comparison, ignore: Collection[str]) -> dict[str, Any]:
-    versions = {**dict.fromkeys(("python", "sklearn", "numpy")), **trial.versions}
-    failure = trial.failure
-    empty = {"environment": versions, "runs": [], "findings": []}
-    return {
-        **(evidence_result(trial.evidence, ignore) if trial.evidence else empty),
-        "label": trial.choice.label,
-        "status": None if trial.error else trial.status,
-        "error": trial.gap,
-        "exception": failure and {"type": failure.type, "location": failure.location},
-        "scores": _scores(trial),
-        "comparison": _against_previous(trial, comparison),
-    }

@@ -15,11 +15,11 @@ _FEW = 3
 
 
 @dataclass(eq=False)
-class Group:
+class RunGroup:
     """One line of the report: a run, or all the runs that one place in the program made."""
 
     runs: list[Run]
-    parent: "Group | None"
+    parent: "RunGroup | None"
     level: Level | None  # Of the gravest finding about any of the runs.
     example: Run  # The one whose folds are drawn: the first with that finding.
 
@@ -50,14 +50,14 @@ def _outcome(run: Run) -> Hashable:
     return run.fingerprint, run.table.digest, run.owner.model_key, best and best.mean
 
 
-def group_runs(runs: Sequence[Run], levels: Mapping[Run, Level]) -> list[Group]:
+def group_runs(runs: Sequence[Run], levels: Mapping[Run, Level]) -> list[RunGroup]:
     """In the order of the program, each group before those inside it."""
     children = defaultdict(list)
     for run in runs:
         children[run.parent].append(run)
     ranks: dict[Level | None, int] = {level: rank for rank, level in enumerate([*Level, None])}
 
-    def groups_in(parent: Group | None) -> Iterator[Group]:
+    def groups_in(parent: RunGroup | None) -> Iterator[RunGroup]:
         alike = defaultdict(list)
         for outer in parent.runs if parent else [None]:
             for run in children[outer]:
@@ -66,18 +66,18 @@ def group_runs(runs: Sequence[Run], levels: Mapping[Run, Level]) -> list[Group]:
             apart = not parent and len(members) <= _FEW and len(set(map(_outcome, members))) > 1
             for own in [[run] for run in members] if apart else [members]:
                 example = min(own, key=lambda run: ranks[levels.get(run)])
-                group = Group(own, parent, levels.get(example), example)
+                group = RunGroup(own, parent, levels.get(example), example)
                 yield group
                 yield from groups_in(group)
 
     return list(groups_in(None))
 
 
-def most_urgent(groups: Sequence[Group], most: int) -> list[Group]:
+def most_urgent(groups: Sequence[RunGroup], most: int) -> list[RunGroup]:
     """About `most` groups, in their order. An inner one brings the groups around it."""
-    chosen: set[Group] = set()
+    chosen: set[RunGroup] = set()
     for each in sorted(groups, key=lambda group: group.urgency):
-        group: Group | None = each if len(chosen) < most else None
+        group: RunGroup | None = each if len(chosen) < most else None
         while group is not None:
             chosen.add(group)
             group = group.parent
