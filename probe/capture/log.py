@@ -58,11 +58,11 @@ class Rows:
     leave-one-out would take memory in the square of the number of rows.
     """
 
-    __slots__ = ("length", "stored", "stretches")
+    __slots__ = ("_stored", "length", "stretches")
 
     def __init__(self, stored: Array, stretches: bool = False) -> None:
         stored.flags.writeable = False
-        self.stored = stored  # With `stretches`: start, stop, start, stop and so on.
+        self._stored = stored
         self.stretches = stretches
         self.length = int(stored[1::2].sum() - stored[::2].sum()) if stretches else len(stored)
 
@@ -71,6 +71,11 @@ class Rows:
 
     def __reduce__(self) -> Tuple[Any, ...]:
         return Rows, (self.stored, self.stretches)
+
+    @property
+    def stored(self) -> Array:
+        """The row numbers, or with `stretches`: start, stop, start, stop and so on."""
+        return self._stored
 
     @property
     def array(self) -> Array:

@@ -1,11 +1,12 @@
 """Turns whatever a splitter yields into 32-bit row numbers, and keeps each distinct array once."""
 
 import zlib
-from typing import Any, Dict, List, Optional, Tuple
+from typing import Any, Dict, List, Optional, Tuple, cast
 
 import numpy as np
 
 from .log import Array, Rows
+from .spilling import Spill
 
 # Up to this length, hashing the bytes is quicker than several NumPy calls.
 _SHORT = 1024
@@ -31,8 +32,9 @@ def row_numbers(selector: Any, rows: int) -> Optional[Array]:
     return selector  # type: ignore[no-any-return]
 
 
-def _holds(content: bytes, array: Array) -> bool:
+def _holds(rows: Rows, array: Array) -> bool:
     """Block by block, in the processor's cache: twice as quick as `np.array_equal`."""
+    content = cast(bytes, rows.stored.base)  # The pool's arrays are all made from bytes.
     return all(
         content.startswith(array[start : start + _BLOCK].astype(np.int32).data, start * 4)
         for start in range(0, len(array), _BLOCK)
@@ -41,7 +43,7 @@ def _holds(content: bytes, array: Array) -> bool:
 
 def _stretches(array: Array) -> Optional[Array]:
     """The start and stop of each ascending stretch, if there are few."""
-    head = array[:64]
+    head = array[:64]  # Shuffled rows are turned away here, without reading them all.
     if np.count_nonzero(head[1:] - head[:-1] != 1) >= _MOST_STRETCHES:
         return None
     breaks = np.flatnonzero(array[1:] - array[:-1] != 1)
@@ -57,7 +59,8 @@ def _stretches(array: Array) -> Optional[Array]:
 class Pool:
     def __init__(self) -> None:
         self._short: Dict[Tuple[bool, bytes], Rows] = {}
-        self._long: Dict[Tuple[int, bytes], List[Tuple[bytes, Rows]]] = {}
+        self._long: Dict[Tuple[int, bytes], List[Rows]] = {}  # By length and a sample.
+        self._spill = Spill()
         self._checksums: Dict[Rows, int] = {}
 
     def share(self, array: Array) -> Rows:
@@ -68,15 +71,15 @@ class Pool:
         if len(array) <= _SHORT:
             return self._share_short(array, stretches=False)
         key = len(array), array[:: len(array) // 256].astype(np.int32).tobytes()
-        for content, known in self._long.get(key, ()):
-            if _holds(content, array):
+        for known in self._long.get(key, ()):
+            if _holds(known, array):
                 return known
         ends = _stretches(array)
         if ends is not None:
             return self._share_short(ends, stretches=True)
         content = array.astype(np.int32, copy=False).tobytes()
-        rows = Rows(np.frombuffer(content, np.int32))
-        self._long.setdefault(key, []).append((content, rows))
+        rows = self._spill.keep(np.frombuffer(content, np.int32))
+        self._long.setdefault(key, []).append(rows)
         return rows
 
     def _share_short(self, array: Array, stretches: bool) -> Rows:

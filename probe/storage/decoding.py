@@ -32,11 +32,11 @@ def _plain_types(kind: Any) -> set[type]:
 
 
 class Decoder:
-    def __init__(self, arrays: list[Array]) -> None:
+    def __init__(self, arrays: list[Rows]) -> None:
         self._arrays = arrays
         self.tables: list[Table] = []
         self.reader = functools.cache(self._make_reader)
-        self._rows_at = functools.cache(self._make_rows)  # Equal rows stay one object.
+        self._stretches = functools.cache(self._make_stretches)  # Equal rows stay one object.
 
     def add_tables(self, listed: Any) -> None:
         """A table can only name those before it, so there can be no circle."""
@@ -44,21 +44,23 @@ class Decoder:
         for fields in _typed((list,), listed):
             self.tables.append(read(fields))
 
-    def _make_rows(self, place: int, stretches: bool) -> Rows:
-        stored = _item(self._arrays, place)
-        if stretches:
-            paired = len(stored) and len(stored) % 2 == 0
-            require(paired and (stored[1::2] > stored[::2]).all(), "a stretch of rows is empty")
-        return Rows(stored, stretches)
+    def _make_stretches(self, place: int) -> Rows:
+        ends = _item(self._arrays, place).stored
+        paired = len(ends) and len(ends) % 2 == 0
+        require(paired and (ends[1::2] > ends[::2]).all(), "a stretch of rows is empty")
+        return Rows(ends, stretches=True)
 
-    def _rows(self, value: Any) -> Rows:
-        stretches = type(value) is list and len(value) == 1
-        return self._rows_at(_typed((int,), value[0] if stretches else value), stretches)
+    def _rows(self, value: Any) -> Any:
+        if type(value) is list and len(value) == 1:
+            return self._stretches(_typed((int,), value[0]))
+        return _item(self._arrays, value)
 
     def _make_reader(self, kind: Any) -> Reader:
         origin, parts = typing.get_origin(kind), typing.get_args(kind)
-        if kind is Array or kind is Table:
-            return functools.partial(_item, self._arrays if kind is Array else self.tables)
+        if kind is Array:
+            return lambda place: _item(self._arrays, place).stored
+        if kind is Table:
+            return functools.partial(_item, self.tables)
         if kind is Rows:
             return self._rows
         if isinstance(kind, type) and issubclass(kind, tuple):

@@ -10,28 +10,47 @@ from typing import IO, Any
 import numpy as np
 
 from probe.capture.log import Array, Call, Log, Rows, Table, extremes
+from probe.capture.spilling import Spill
 from probe.errors import RecordingFileError
 from probe.storage import format1
 from probe.storage.decoding import Decoder, require
 from probe.storage.files import PathLike
-from probe.storage.writing import ARRAYS, FORMAT, MANIFEST, SIZE_LIMITS, too_large
+from probe.storage.packing import MOST_BITS, SHORTEST_PACKED, Packing, unpack
+from probe.storage.writing import ARRAYS, FORMAT, MANIFEST, PACKED, SIZE_LIMITS, too_large
 
 _MOST_ROWS = 2**31 - 1
 
 
-def _read_arrays(archive: zipfile.ZipFile, shapes: Any) -> list[Array]:
-    require(all(width in (4, 8) and length >= 0 for width, length in shapes), "bad array shape")
-    total = sum(width * length for width, length in shapes)
-    require(total == archive.getinfo(ARRAYS).file_size, "its arrays are not as listed")
-    arrays = []
+def _opened(archive: zipfile.ZipFile, name: str, size: int) -> IO[bytes]:
+    listed = archive.getinfo(name).file_size if name in archive.namelist() else 0
+    require(size == listed, "its arrays are not as listed")
     # With a buffer, thousands of small arrays are unpacked in a few large pieces.
-    with io.BufferedReader(archive.open(ARRAYS), 1 << 20) as member:  # type: ignore[type-var]
-        for width, length in shapes:
-            steps = np.frombuffer(member.read(width * length), f"<i{width}")
-            require(len(steps) == length, "an array is cut short")
-            array = np.add.accumulate(steps, dtype=f"i{width}")
-            array.flags.writeable = False
-            arrays.append(array)
+    return io.BufferedReader(archive.open(name) if size else io.BytesIO(), 1 << 16)  # type: ignore[type-var]
+
+
+def _read_arrays(archive: zipfile.ZipFile, layouts: Any, name: str) -> list[Rows]:
+    plain = [layout for layout in layouts if len(layout) == 2]
+    packed = [Packing(*layout) for layout in layouts if len(layout) != 2]
+    require(all(width in (4, 8) and length >= 0 for width, length in plain), "bad array shape")
+    require(all(p.length > 0 and 0 <= p.bits <= MOST_BITS for p in packed), "bad array shape")
+    plain_size = sum(width * length for width, length in plain)
+    size = plain_size + 4 * sum(packing.length for packing in packed)
+    if size > SIZE_LIMITS[ARRAYS]:
+        raise RecordingFileError(f"{name}: {too_large(ARRAYS, size)}")
+    arrays, spill = [], Spill()
+    with (
+        _opened(archive, ARRAYS, plain_size) as differences,
+        _opened(archive, PACKED, sum(packing.size for packing in packed)) as bits,
+    ):
+        for layout in layouts:
+            if len(layout) == 2:
+                width, length = layout
+                steps = np.frombuffer(differences.read(width * length), f"<i{width}")
+                require(len(steps) == length, "an array is cut short")
+                array = np.add.accumulate(steps, dtype=f"i{width}")
+            else:
+                array = unpack(Packing(*layout), bits.read)
+            arrays.append(spill.keep(array) if len(array) >= SHORTEST_PACKED else Rows(array))
     return arrays
 
 
@@ -96,7 +115,7 @@ def _read(archive: zipfile.ZipFile, name: str) -> Log:
         raise RecordingFileError(
             f"{name} has format {version}, and this split-probe reads up to {FORMAT}: upgrade it"
         )
-    decoder = Decoder(_read_arrays(archive, manifest["arrays"]))
+    decoder = Decoder(_read_arrays(archive, manifest["arrays"], name))
     if version == 1:
         log, tables = format1.migrated(decoder.reader(format1.OldLog)(manifest["log"]))
     else:
@@ -109,7 +128,7 @@ def _read(archive: zipfile.ZipFile, name: str) -> Log:
 def read_archive(file: IO[bytes], name: str, *, portable: bool = True) -> Log:
     if file.read(2) != b"PK":
         raise RecordingFileError(f"{name} is not a split-probe recording")
-    damage = (EOFError, LookupError, OSError, RuntimeError, TypeError, ValueError)
+    damage = (EOFError, LookupError, OSError, OverflowError, RuntimeError, TypeError, ValueError)
     try:
         with zipfile.ZipFile(file) as archive:
             log = _read(archive, name)

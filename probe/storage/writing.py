@@ -3,14 +3,16 @@
 import collections
 import json
 import zipfile
-from typing import IO, Any, Dict, List, Set, Tuple
+from typing import IO, Any, Dict, List, Set, Tuple, Union
 
 from ..capture.log import Activity, Array, Entry, Log, Rows, Table
 from ..errors import RecordingFileError
 from .files import PathLike, written_whole
+from .packing import pack
 
 FORMAT = 2
-MANIFEST, ARRAYS = "recording.json", "arrays.bin"
+MANIFEST, ARRAYS, PACKED = "recording.json", "arrays.bin", "packed.bin"
+# Unpacked, so that a damaged file cannot fill the memory. Packed arrays count towards `ARRAYS`.
 SIZE_LIMITS = {MANIFEST: 256 << 20, ARRAYS: 4 << 30}
 
 
@@ -34,7 +36,7 @@ class _Encoder:
     """Turns records into JSON. Tables and arrays are listed once, and named by their place."""
 
     def __init__(self, log: Log) -> None:
-        self.arrays: List[Array] = []
+        self.arrays: List[Union[Array, Rows]] = []
         self.tables: List[Table] = []
         self._places: Dict[int, int] = {}
         self._varying = _varying_settings(log)
@@ -69,12 +71,48 @@ class _Encoder:
         if isinstance(value, Entry):
             return self.fields(value)
         if isinstance(value, Rows):
-            place = self._place(value.stored, self.arrays)
+            place = self._place(value, self.arrays)
             return [place] if value.stretches else place
         return self._place(value, self.arrays)
 
     def dumps(self, value: Any) -> str:
         return json.dumps(value, default=self.encode, separators=(",", ":"))
+
+
+def _check_size(member: str, size: int) -> None:
+    if size > SIZE_LIMITS[member]:
+        raise RecordingFileError(too_large(member, size))
+
+
+def _stored(listed: Union[Array, Rows]) -> Array:
+    """Rows may be on disk, so each is fetched only when its turn comes."""
+    return listed.stored if isinstance(listed, Rows) else listed
+
+
+def _write_arrays(
+    archive: zipfile.ZipFile, arrays: List[Union[Array, Rows]], packs: bool
+) -> List[Any]:
+    """Returns the layout of each array."""
+    layouts: List[Any] = [None] * len(arrays)
+    size = 0
+    if packs:
+        # A member that is opened by its `ZipInfo` is not compressed.
+        with archive.open(zipfile.ZipInfo(PACKED), "w", force_zip64=True) as member:
+            for place, array in enumerate(map(_stored, arrays)):
+                layouts[place], pieces = pack(array) or (None, [])
+                size += array.nbytes if layouts[place] else 0
+                _check_size(ARRAYS, size)
+                member.write(b"".join(piece.data for piece in pieces))
+    with archive.open(ARRAYS, "w", force_zip64=True) as member:
+        for place in [place for place, layout in enumerate(layouts) if layout is None]:
+            array = _stored(arrays[place])
+            layouts[place], size = (array.dtype.itemsize, len(array)), size + array.nbytes
+            _check_size(ARRAYS, size)
+            # Most index arrays ascend, so their differences compress to almost nothing.
+            steps = array.astype(f"<i{array.dtype.itemsize}")
+            steps[1:] -= array[:-1]
+            member.write(steps.tobytes())
+    return layouts
 
 
 def write_archive(log: Log, file: IO[bytes], *, portable: bool = True) -> None:
@@ -84,22 +122,13 @@ def write_archive(log: Log, file: IO[bytes], *, portable: bool = True) -> None:
         fields.pop("files", None)
     body = encoder.dumps(fields)
     tables = encoder.dumps([encoder.fields(table) for table in encoder.tables])
-    shapes = json.dumps([[array.dtype.itemsize, len(array)] for array in encoder.arrays])
-    manifest = f'{{"split-probe":{FORMAT},"arrays":{shapes},"tables":{tables},"log":{body}}}'
-    sizes = {MANIFEST: len(manifest), ARRAYS: sum(array.nbytes for array in encoder.arrays)}
-    for name, size in sizes.items():
-        if size > SIZE_LIMITS[name]:
-            raise RecordingFileError(too_large(name, size))
     method = zipfile.ZIP_DEFLATED if portable else zipfile.ZIP_STORED
     with zipfile.ZipFile(file, "w", method) as archive:
         archive.compresslevel = 1  # Five times the speed of the default, for a third more bytes.
+        arrays = encoder.dumps(_write_arrays(archive, encoder.arrays, packs=portable))
+        manifest = f'{{"split-probe":{FORMAT},"arrays":{arrays},"tables":{tables},"log":{body}}}'
+        _check_size(MANIFEST, len(manifest))
         archive.writestr(MANIFEST, manifest)
-        with archive.open(ARRAYS, "w", force_zip64=True) as member:
-            for array in encoder.arrays:
-                # Most index arrays ascend, so their differences compress to almost nothing.
-                steps = array.astype(f"<i{array.dtype.itemsize}")
-                steps[1:] = array[1:] - array[:-1]
-                member.write(steps.tobytes())
 
 
 def write_log(log: Log, path: PathLike, *, portable: bool = True) -> None:
