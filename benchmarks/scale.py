@@ -10,7 +10,7 @@ from timing import best_times, peak_megabytes, print_row, print_table_head, time
 from workloads import WORKLOADS
 
 import probe
-from probe.analysis.diff import diff_runs
+from probe.analysis.two_recordings import diff_runs
 from probe.report.html_report import html_page
 from probe.report.plots import save_plot
 

@@ -1,27 +1,30 @@
 """Checks that every fit is accounted for. Without that, no verdict may be `identical`."""
 
 from bisect import bisect
+from collections import Counter
 from collections.abc import Hashable, Iterator
 from dataclasses import dataclass, field
 from typing import Protocol
 
 import numpy as np
 
+from probe.analysis.codes import Problem, Reason
 from probe.analysis.evaluations import Attempt
+from probe.analysis.grouping import grouped
 from probe.analysis.phrases import at, counted
-from probe.analysis.rivals import count_rivals, grouped
+from probe.analysis.rivals import count_rivals
 from probe.analysis.rows import Part, RowIndex, are_among, plain
-from probe.capture.log import Call, Gap, Log, Step
+from probe.capture.log import Activity, Call, Gap, Log, Step
 
-NO_FITS = "none of its fits was seen"
+NO_FITS = Problem(Reason.FITS_MISSED, "none of its fits was seen")
 
 
 @dataclass
 class Leftovers:
-    """What happened in a step besides its evaluations."""
+    """What happened inside a step and belongs to no evaluation. It may hide a candidate."""
 
     fits: list[Step] = field(default_factory=list)  # Of models that nothing was seen to score.
-    batches: list[Attempt] = field(default_factory=list)  # Likewise.
+    batches: list[Attempt] = field(default_factory=list)  # Whose predictions nothing scored.
     splittings: list[Call] = field(default_factory=list)
     gaps: list[Gap] = field(default_factory=list)
 
@@ -34,23 +37,30 @@ class Leftovers:
 
 
 class Judged(Protocol):
+    """The parts of a contest that accounting reads and fills in."""
+
     candidates: list[list[Attempt]]
-    problem: str | None
+    problem: Problem | None
     refit: Step | None
 
 
-def call_problem(call: Call, seen: int) -> str | None:
+def recorded_problem(activity: Activity) -> Problem | None:
+    """The problem that the recorder itself noted, if any."""
+    return Problem(Reason.UNFINISHED, activity.problem) if activity.problem else None
+
+
+def call_problem(call: Call, seen: int) -> Problem | None:
     """`seen` is the number of its fits whose rows could be read."""
     if call.problem:
-        return call.problem
+        return recorded_problem(call)
     if None in call.fits or call.expected not in (None, len(call.fits)):
-        return "some of its fits were never reported back"
+        return Problem(Reason.FITS_MISSED, "some of its fits were never reported back")
     if seen < len(call.fits):
-        return "its splitter gave an index that is out of range"
+        return Problem(Reason.ROWS_LOST, "its splitter gave an index that is out of range")
     if call.kind == "foreign":
-        folds = [fit.candidate for fit in call.fits if fit]
-        if len({folds.count(candidate) for candidate in set(folds)}) > 1:
-            return "its fits could not be assigned to candidates"
+        fits_of = Counter(fit.candidate for fit in call.fits if fit)
+        if len(set(fits_of.values())) > 1:
+            return Problem(Reason.FITS_MISSED, "its fits could not be assigned to candidates")
     return None
 
 
@@ -84,7 +94,11 @@ def _covers(step: Step, attempts: list[Attempt], index: RowIndex) -> bool:
 
 
 def _unscored_fit(fits: list[Step], attempts: list[Attempt], index: RowIndex) -> Step | None:
-    """A fit that is no refit, and repeats no fold, may be a candidate that was scored unseen."""
+    """A fit that may be a candidate whose score was worked out where no hook could see it.
+
+    Searches also fit without scoring for harmless reasons: to refit on all rows, or to keep a
+    model of a fold that they have scored already. Such fits do not count.
+    """
     folds = {index.key_of_set(part) for part in _training_parts(attempts)}
     whole = {index.key_of_set(*attempt.parts) for attempt in attempts}
     for step in fits:
@@ -110,36 +124,62 @@ def _on_unlike_rows(fits: list[Step], index: RowIndex) -> bool:
     return len(models) > 1 and len({tuple(map(rows, each)) for each in models}) > 1
 
 
-def _search_problem(
-    contest: Judged, step: Step, attempts: list[Attempt], left: Leftovers, index: RowIndex
+def _missed_fits(
+    contest: Judged, step: Step, attempts: list[Attempt], left: Leftovers
 ) -> str | None:
-    if not contest.candidates:
-        fitted = (
-            f"{counted(len(left.fits), 'model')} were fitted in it, but no score of them was seen"
-        )
-        return None if step.closed_form else fitted if len(left.fits) > 1 else NO_FITS
+    """Signs that a search had more candidates than were seen."""
     if left.gaps:
         return f"it may have fits that were not seen: {left.gaps[0].name}{at(left.gaps[0])}"
-    seen = sum(candidate[0].path_length for candidate in contest.candidates)
+    seen = _count_candidates(contest)
     if step.reported_candidates > max(seen, count_rivals(attempts)):
         reported = step.reported_candidates
         return f"it reports {reported} candidates, and the fits of only {seen} were seen"
-    own = [attempt for candidate in contest.candidates for attempt in candidate]
-    if unseen := set(step.completed_trials or ()) - {attempt.activity.trial for attempt in own}:
+    seen_trials = {each.activity.trial for candidate in contest.candidates for each in candidate}
+    if unseen := set(step.completed_trials or ()) - seen_trials:
         trials = counted(len(unseen), "trial")
         return f"no scored fit was seen in {trials}, such as number {min(unseen)}"
-    if step.settled is not None or seen < 2:
-        return None
-    unscored = [a for a in attempts if isinstance(a.activity, Call) and not a.activity.scored]
-    scored = [attempt for attempt in attempts if attempt not in unscored] or own
+    return None
+
+
+def _count_candidates(contest: Judged) -> int:
+    return sum(candidate[0].path_length for candidate in contest.candidates)
+
+
+def _unexplained_work(
+    contest: Judged, attempts: list[Attempt], left: Leftovers, index: RowIndex
+) -> Problem | None:
+    """A fit or a split inside a search that none of its scored candidates accounts for."""
+    unscored = [attempt for attempt in attempts if not attempt.is_scored]
+    scored = [attempt for attempt in attempts if attempt.is_scored]
+    scored = scored or [attempt for candidate in contest.candidates for attempt in candidate]
     others = [fit for fit in left.fits if fit is not contest.refit or fit.predicted]
     if others and (fit := _unscored_fit(others, scored, index)):
-        return f"no score was seen of the {fit.name} that it fitted on other rows{at(fit)}"
+        text = f"no score was seen of the {fit.name} that it fitted on other rows{at(fit)}"
+        return Problem(Reason.SCORES_MISSED, text)
     last = max(attempt.activity.started for attempt in scored)
     for call in left.splittings:
         if call.started > last and call.kind == "splitting" and not call.by_library:
-            return f"no fit was seen on the folds that it asked {call.name} for{at(call)}"
-    return _unscored_rivals(unscored, index)
+            text = f"no fit was seen on the folds that it asked {call.name} for{at(call)}"
+            return Problem(Reason.FITS_MISSED, text)
+    rivals = _unscored_rivals(unscored, index)
+    return Problem(Reason.SCORES_MISSED, rivals) if rivals else None
+
+
+def _search_problem(
+    contest: Judged, step: Step, attempts: list[Attempt], left: Leftovers, index: RowIndex
+) -> Problem | None:
+    if not contest.candidates:
+        if step.closed_form:
+            return None
+        models = counted(len(left.fits), "model")
+        unscored = f"{models} were fitted in it, but no score of them was seen"
+        return Problem(Reason.SCORES_MISSED, unscored) if len(left.fits) > 1 else NO_FITS
+    if missed := _missed_fits(contest, step, attempts, left):
+        return Problem(Reason.FITS_MISSED, missed)
+    # A recording of format 1 has no steps to check, and one candidate has no rival to hide.
+    if step.settled is not None or _count_candidates(contest) < 2:
+        return None
+    return _unexplained_work(contest, attempts, left, index)
 
 
 def account_for(
@@ -151,7 +191,9 @@ def account_for(
     later = (fit for fit in reversed(left.fits) if fit.started > last)
     contest.refit = contest.refit or next((f for f in later if _covers(f, own, index)), None)
     contest.problem = (
-        step.problem or contest.problem or _search_problem(contest, step, attempts, left, index)
+        recorded_problem(step)
+        or contest.problem
+        or _search_problem(contest, step, attempts, left, index)
     )
 
 

@@ -3,9 +3,10 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 
-from probe.analysis.accounting import NO_FITS, call_problem
+from probe.analysis.accounting import NO_FITS, call_problem, recorded_problem
 from probe.analysis.codes import Verdict
-from probe.analysis.contests import Contest, Contests, is_own_loop
+from probe.analysis.contest import Contest, is_own_loop
+from probe.analysis.contest_walk import Contests
 from probe.analysis.counting import Counting
 from probe.analysis.evaluations import Attempt
 from probe.analysis.rows import Part, RowIndex
@@ -46,7 +47,7 @@ def _in_fold_order(
     """Threads, workers and a library's scheduler work in any order, not in that of the folds."""
 
     def is_scheduled(scoring: Activity) -> bool:
-        # With the search's own place, no line of the user's stands between the two.
+        # A score at the search's own place was asked for by a library, not by a user's loop.
         by_library = run.is_search and scoring.place == run.owner.place
         return scoring.trial is None and (scoring.concurrent or by_library)
 
@@ -70,7 +71,11 @@ class _Assembler:
     def _add_candidate(
         self, run: Run, number: int, attempts: list[Attempt], counting: Counting, turn: int
     ) -> None:
-        """Numbers its folds. A split of an earlier attempt is the same fold, a round later."""
+        """Adds a candidate's fits to the run, each with the number of its fold and of its round.
+
+        A split that the candidate has had before is the same fold in a later round, as when a
+        model is trained for one more epoch. `turn` is the round in which the candidate entered.
+        """
         folds: list[Split] = []
         first_fit = len(run.fits)
         earlier: dict[Split, int] = {}
@@ -143,7 +148,8 @@ class _Assembler:
             run.candidates += candidate[0].path_length
         run.fits.sort(key=lambda fit: (fit.candidate, fit.round, fit.fold))
         run.expected_fits += sum(call.expected or len(call.fits) for call in seen)
-        problems = [contest.problem, owner.problem, *(call_problem(*each) for each in seen.items())]
+        problems = [contest.problem, recorded_problem(owner)]
+        problems += [call_problem(call, fits) for call, fits in seen.items()]
         run.problem = next(filter(None, problems), None)
         if not run.fits and not getattr(owner, "closed_form", False):
             run.problem = run.problem or NO_FITS
@@ -151,6 +157,7 @@ class _Assembler:
 
 
 def _link(run: Run, parent: Run | None, index: RowIndex) -> None:
+    """Makes `run` an inner run of `parent`, and finds its rows in the parent's data."""
     ancestor = parent
     while ancestor is not None and ancestor is not run:
         ancestor = ancestor.parent

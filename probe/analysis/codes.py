@@ -1,6 +1,7 @@
 """The words that results are stated in. They are apart from the checks, so they need no NumPy."""
 
 from enum import Enum
+from typing import NamedTuple
 
 
 class _Word(str, Enum):
@@ -20,6 +21,31 @@ class Verdict(_Word):
     PER_ROUND = "per-round"
     IDENTICAL = "identical"
     SINGLE = "single"
+
+
+class Reason(_Word):
+    """Why a verdict is `unknown`."""
+
+    UNFINISHED = "unfinished"  # The call stopped early, or the recorder could not read all of it.
+    FITS_MISSED = "fits-missed"
+    SCORES_MISSED = "scores-missed"  # Models were fitted, and may have been ranked out of sight.
+    ROWS_LOST = "rows-lost"
+
+
+class Problem(NamedTuple):
+    """What stands in the way of a verdict."""
+
+    reason: Reason
+    text: str
+
+
+class Agreement(_Word):
+    """How the folds of two recordings compare, from the best to the worst."""
+
+    SAME_ORDER = "same order"
+    SAME_ROWS = "same rows"
+    UNKNOWN = "unknown"
+    DIFFERENT_ROWS = "different rows"
 
 
 class Level(_Word):

@@ -26,6 +26,8 @@ from probe.capture.log import (
 
 @dataclass(slots=True, eq=False)
 class Evaluation:
+    """One fitted model, the rows that it was trained on, and the rows that it was scored on."""
+
     train: Part
     test: Part
     score: float | None = None
@@ -44,10 +46,10 @@ class Attempt:
     activity: Call | Scoring
     model: Activity  # What describes the model: the batch, or the step that fitted it.
     evaluations: list[Evaluation]
-    settings: Hashable
-    columns: Hashable
+    settings: Hashable  # Equal for the same class with the same settings.
+    columns: Hashable  # Equal for columns that were made in the same way.
     point: Params = field(default_factory=dict)  # What a search set on the model.
-    path_length: int = 1
+    path_length: int = 1  # How many candidates each fit scores, as on a regularisation path.
     splitting: Call | None = None  # The `split()` or `train_test_split` behind its test rows.
     fold: int = 0  # Its place in that splitting.
     follows_splitting: bool = False  # Its training rows are that split's too.
@@ -65,6 +67,11 @@ class Attempt:
         return isinstance(self.activity, Scoring)
 
     @property
+    def is_scored(self) -> bool:
+        """Not so for `cross_val_predict`, unless a metric got its result."""
+        return not isinstance(self.activity, Call) or self.activity.scored
+
+    @property
     def splitter(self) -> Splitter:
         call = self.activity if isinstance(self.activity, Call) else self.splitting
         return call.splitter if call else _BY_HAND
@@ -73,6 +80,11 @@ class Attempt:
     def table(self) -> Table:
         """The data that it was given, or by hand, that it was trained on."""
         return self.model.table or Table()
+
+    @property
+    def split_table(self) -> Table:
+        """The whole data that was split for it, where that is known."""
+        return (self.splitting.table if self.splitting else None) or self.table
 
     @property
     def parts(self) -> list[Part]:
@@ -111,7 +123,11 @@ def batch_attempts(call: Call) -> list[Attempt]:
 
 
 def _first_cut(table: Table) -> tuple[int, Rows | None]:
-    """The size of the table that this one was cut from, and the rows. Samplers are looked past."""
+    """The size of the table that this one was cut from, and the positions of its rows there.
+
+    A splitter's output has the same two, so they show which split a model was given. A sampler's
+    output is skipped, since the split came before it.
+    """
     for each in ancestors(table):
         if each.origins and not each.invented:
             return each.origins[0][0].rows, each.origins[0][1]
@@ -152,7 +168,11 @@ class HandEvaluations:
         return Part(union) if whole is None else Part(whole, self._index.find(Part(union), whole))
 
     def _without_invented_rows(self, train: Part, test: Part) -> Part:
-        """A sampler that only saw training rows is part of the model, as it is in a pipeline."""
+        """Leaves out the rows that a sampler made up from the training part alone.
+
+        Such a sampler is part of the model, as it would be in a pipeline. Its rows do not make
+        the model's split differ from that of a rival without it.
+        """
         if train.rows is not None or not any(table.invented for table in ancestors(train.table)):
             return train
         invented = self._index.are_invented(self._index.ids(train))
@@ -190,6 +210,7 @@ class HandEvaluations:
         return int(self._index.are_in(test, train).sum()) / max(1, sure)
 
     def _of_one_model(self, step: Step) -> list[Attempt]:
+        """An attempt for each set of rows on which the model was tested."""
         by_rows: dict[object, Attempt] = {}
         for scoring in self._scorings[step.id]:
             if scoring.table is None:
@@ -202,7 +223,7 @@ class HandEvaluations:
                 by_rows[key] = self._attempt(step, scoring, test)
         attempts = list(by_rows.values())
         shares = {attempt: self._overlap(attempt) for attempt in attempts}
-        # Comparing the predictions for all rows with their labels lists mistakes. It is no test.
+        # `predict(X) != y` on rows that include training rows lists mistakes. It is no test.
         attempts = [a for a in attempts if a.splitting or not (shares[a] and _is_comparison(a))]
         # Beside an honest score, a score on training rows or on all rows is only a diagnostic.
         # A split's own test part is always meant as a test, whatever the model was trained on.

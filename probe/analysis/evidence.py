@@ -6,7 +6,7 @@ from functools import cached_property
 
 from probe.analysis.assembly import assemble
 from probe.analysis.assertion import assert_runs_identical
-from probe.analysis.contests import Contests
+from probe.analysis.contest_walk import Contests
 from probe.analysis.findings import Finding, examine
 from probe.analysis.findings.finding import Scene
 from probe.analysis.labels import Field, Labels, column_problems

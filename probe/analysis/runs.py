@@ -3,13 +3,24 @@
 from collections import defaultdict
 from dataclasses import dataclass, field
 from functools import cached_property
+from typing import Literal
 
-from probe.analysis.codes import Verdict
+from probe.analysis.codes import Problem, Reason, Verdict
 from probe.analysis.evaluations import Attempt, Evaluation
 from probe.analysis.rows import Selection
 from probe.analysis.splits import Split, digest_of, ordered_key
 from probe.analysis.verdicts import Candidate, Doubt, Judgement, judge
-from probe.capture.log import Activity, Array, Call, Params, Scoring, Splitter, Step, Table
+from probe.capture.log import (
+    Activity,
+    Array,
+    Call,
+    CallKind,
+    Params,
+    Scoring,
+    Splitter,
+    Step,
+    Table,
+)
 
 _CLOSED_FORM = "with cv=None it works out leave-one-out by a formula, for all its alphas at once"
 
@@ -68,11 +79,11 @@ class Run:
     # Counts every point on a regularisation path, although one fit scores them all.
     candidates: int = 0
     expected_fits: int = 0
-    problem: str | None = None
+    problem: Problem | None = None
     refit: Table | None = None  # The data on which it trained a model after its last candidate.
     parent: "Run | None" = None
-    is_traced: bool = False  # All its rows were found in the parent's data,
-    in_parent: Selection | None = None  # at these positions, or with None row for row.
+    is_traced: bool = False  # All its rows were found in the parent's data.
+    in_parent: Selection | None = None  # Where they were found. None means row for row.
     _outermost: dict[Split, Split] = field(default_factory=dict)
 
     @property
@@ -85,8 +96,8 @@ class Run:
         return isinstance(self.owner, Step)
 
     @property
-    def kind(self) -> str:
-        """ "holdout", "by hand", "training rows", or the kind of its first batch."""
+    def kind(self) -> CallKind | Literal["by hand", "training rows"]:
+        """How its first candidate was evaluated. "training rows" means on those it learned from."""
         if isinstance(self.owner, Call) and self.owner.kind == "holdout":
             return "holdout"
         if not self.attempts:
@@ -143,6 +154,11 @@ class Run:
     def verdict(self) -> Verdict:
         return self.judgement.verdict
 
+    @property
+    def reason(self) -> Reason | None:
+        """Why its verdict is `unknown`. None for any other verdict."""
+        return self.judgement.reason
+
     @cached_property
     def judgement(self) -> Judgement:
         if isinstance(self.owner, Step) and self.owner.closed_form and not self.problem:
@@ -177,6 +193,7 @@ class Run:
         return digest_of(sets).hex()[:16] if sets else None
 
     def outermost(self, split: Split) -> Split:
+        """The same split, counted in the data of the outermost run that its rows trace back to."""
         if self.parent is None or not self.is_traced:
             return split
         if split not in self._outermost:

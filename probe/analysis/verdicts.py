@@ -3,11 +3,12 @@
 from collections import defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from enum import Enum
 from typing import NamedTuple
 
-from probe.analysis.codes import Verdict
-from probe.analysis.differences import Difference, find_difference
+from probe.analysis.codes import Problem, Reason, Verdict
 from probe.analysis.evaluations import Attempt
+from probe.analysis.first_difference import Difference, find_difference
 from probe.analysis.phrases import counted
 from probe.analysis.splits import Split, ordered_key, unordered_key
 from probe.capture.log import Call
@@ -22,6 +23,18 @@ MEANINGS = {
 }
 
 
+class Fix(Enum):
+    """What to do about candidates that got different splits."""
+
+    CHOOSE_ONCE = "choose the rows once, before the first candidate"
+    HOLDOUT_ONCE = "split once, before the first candidate"
+    PASS_A_LIST = "split once and pass the list: cv=list(cv.split(X, y, groups))"
+    SEED = "give the splitter an integer seed, such as random_state=0"
+    PREPARE_ONCE = "prepare the data once, before the first candidate"
+    SCORE_ALL_FOLDS = "score every candidate on every fold"
+    ACCEPT_ROUNDS = "compare scores only inside a round; per_round=True accepts this"
+
+
 class Candidate(NamedTuple):
     number: int
     round: int
@@ -32,6 +45,8 @@ class Candidate(NamedTuple):
 
 
 class Witness(NamedTuple):
+    """Two candidates, by number, and the first fold in which they differ."""
+
     first: int
     second: int
     difference: Difference
@@ -41,9 +56,14 @@ class Witness(NamedTuple):
 class Judgement:
     verdict: Verdict
     cause: str = ""
-    fix: str = ""
+    remedy: Fix | None = None
     witness: Witness | None = None
-    stopped_early: int = 0
+    stopped_early: int = 0  # The number of candidates that did.
+    reason: Reason | None = None
+
+    @property
+    def fix(self) -> str:
+        return self.remedy.value if self.remedy else ""
 
 
 Pair = tuple[Candidate, Candidate]
@@ -60,6 +80,7 @@ def _comparable(first: Candidate, second: Candidate) -> tuple[list[Split], list[
 
 
 def _unlike_pairs(candidates: Sequence[Candidate], key: Key) -> list[Pair]:
+    """Pairs the candidate that has the most folds with each one whose folds differ by `key`."""
     reference = max(candidates, key=lambda candidate: len(candidate.folds))
     pairs, tried = [], {tuple(reference.folds)}
     for other in candidates:
@@ -82,51 +103,45 @@ def _unlike_with_one_splitter(candidates: Sequence[Candidate], key: Key) -> list
 
 
 def _is_per_round(candidates: Sequence[Candidate]) -> bool:
-    """Rounds may differ only where the search passed another splitter, and one must compare."""
+    """Whether splits change only where the search passes another splitter, as halving does.
+
+    If each round had one candidate, no two candidates ever shared a split, and that is no pass.
+    """
     compares = len({candidate.round for candidate in candidates}) < len(candidates)
     return compares and not _unlike_with_one_splitter(candidates, ordered_key)
 
 
-def _explain(first: Attempt, second: Attempt) -> tuple[str, str]:
+def _explain(first: Attempt, second: Attempt) -> tuple[str, Fix]:
+    """Why two attempts got different splits, and what to do about it."""
     splitter = first.splitter
-    listed = "split once and pass the list: cv=list(cv.split(X, y, groups))"
     calls = [
         each.activity if isinstance(each.activity, Call) else each.splitting
         for each in (first, second)
     ]
     if calls[0] is None or calls[1] is None:
-        return (
-            "the program chose other rows for each candidate",
-            "choose the rows once, before the first candidate",
-        )
+        return ("the program chose other rows for each candidate", Fix.CHOOSE_ONCE)
     if calls[0].kind == "holdout" and calls[0] is not calls[1]:
-        return (
-            "train_test_split is called again for each candidate",
-            "split once, before the first candidate",
-        )
+        return ("train_test_split is called again for each candidate", Fix.HOLDOUT_ONCE)
     batched = calls[0] is not calls[1] and calls[0].name == calls[1].name == "evaluate_candidates"
     described_apart = not batched and splitter.text != second.splitter.text
     if calls[0].splitter_serial != calls[1].splitter_serial or described_apart:
-        return "the search gave these candidates different splitters", listed
+        return "the search gave these candidates different splitters", Fix.PASS_A_LIST
     again = f"split() is called again for each {'batch of candidates' if batched else 'candidate'}"
     unseeded = {"none": "has no seed", "RandomState": "holds a RandomState, which moves on"}
     if splitter.seed in unseeded and calls[0] is not calls[1]:
         cause = f"{again}, and {splitter.text} {unseeded[splitter.seed]}"
-        return cause, "give the splitter an integer seed, such as random_state=0"
+        return cause, Fix.SEED
     tables = [call.table and call.table.digest for call in calls if call]
     if tables[0] != tables[1] or (
         first.is_by_hand and not (first.follows_splitting and second.follows_splitting)
     ):
         cause = "the rows were reordered, sampled or changed between candidates"
-        return cause, "prepare the data once, before the first candidate"
+        return cause, Fix.PREPARE_ONCE
     if calls[0] is calls[1]:
         if first.is_by_hand:
-            return (
-                "the candidates got different folds of one split()",
-                "score every candidate on every fold",
-            )
-        return "the indices changed between two fits of one batch", listed
-    return f"{again}, and {splitter.text} did not repeat itself", listed
+            return ("the candidates got different folds of one split()", Fix.SCORE_ALL_FOLDS)
+        return "the indices changed between two fits of one batch", Fix.PASS_A_LIST
+    return f"{again}, and {splitter.text} did not repeat itself", Fix.PASS_A_LIST
 
 
 def _with_witness(verdict: Verdict, pair: Pair, outermost: Callable[[Split], Split]) -> Judgement:
@@ -136,13 +151,13 @@ def _with_witness(verdict: Verdict, pair: Pair, outermost: Callable[[Split], Spl
     cause, fix = _explain(*(c.attempts[min(fold, len(c.folds) - 1)] for c in pair))
     if verdict == Verdict.PER_ROUND:
         cause = "the search passes another splitter for each round, by design"
-        fix = "compare scores only inside a round; per_round=True accepts this"
+        fix = Fix.ACCEPT_ROUNDS
     witness = Witness(first.number, second.number, difference) if difference else None
     return Judgement(verdict, cause, fix, witness)
 
 
 def _doubt_about(pair: Pair, doubt: Doubt) -> str | None:
-    """The reason for doubt, unless some fold is certain to differ."""
+    """Why the two may have had the same rows after all. None if some fold surely differs."""
     ours, theirs = _comparable(*pair)
     unlike = [(a, b) for a, b in zip(ours, theirs, strict=False) if a.key != b.key]
     reasons = [doubt(a, b) for a, b in unlike]
@@ -162,7 +177,7 @@ def _identical(candidates: Sequence[Candidate], count: int) -> Judgement:
 def judge(
     candidates: Sequence[Candidate],
     count: int,
-    problem: str | None,
+    problem: Problem | None,
     outermost: Callable[[Split], Split],
     doubt: Doubt,
 ) -> Judgement:
@@ -171,8 +186,8 @@ def judge(
         firsts = [candidate._replace(folds=candidate.folds[:1]) for candidate in candidates]
         pairs = _unlike_pairs(firsts, unordered_key) if firsts else []
         differ = any(not _doubt_about(pair, doubt) for pair in pairs)
-        cause = f"{problem}; the fits that were seen already differ" if differ else problem
-        return Judgement(Verdict.UNKNOWN, cause)
+        cause = problem.text + ("; the fits that were seen already differ" if differ else "")
+        return Judgement(Verdict.UNKNOWN, cause, reason=problem.reason)
     if count < 2:
         return Judgement(Verdict.SINGLE)
     unlike = _unlike_pairs(candidates, ordered_key)
@@ -187,5 +202,6 @@ def judge(
         return _with_witness(Verdict.REORDERED, unlike[0], outermost)
     certain = next((pair for pair in other_rows if not _doubt_about(pair, doubt)), None)
     if certain is None:
-        return Judgement(Verdict.UNKNOWN, _doubt_about(other_rows[0], doubt) or "")
+        cause = _doubt_about(other_rows[0], doubt) or ""
+        return Judgement(Verdict.UNKNOWN, cause, reason=Reason.ROWS_LOST)
     return _with_witness(Verdict.DIFFERENT, certain, outermost)

@@ -16,7 +16,7 @@ from .following.known import Known, table_of
 from .following.labels import Labels
 from .following.tracker import Tracker
 from .learning import has_base, kind_of_classes, stopped_early, what_it_learned
-from .log import Params, Step, Table
+from .log import Params, Role, Step, Table
 from .measuring.keeping import keeper_of
 from .scope import Scope
 from .scoring import note_prediction
@@ -163,7 +163,7 @@ def _add_to_key(entry: Step, before: Params, owner: Any, set_by_fit: _SetByFit) 
     entry.model_key = settings.model_key(entry.model_key, kept)
 
 
-def _begin_full(call: HookedCall, method: str, role: str) -> Callable[[], None]:
+def _begin_full(call: HookedCall, method: str, role: Optional[Role]) -> Callable[[], None]:
     scope, owner, data = call.scope, call.args[0], given_data(call)
     tracker, lives = scope.shared[Tracker], scope.shared[Lives]
     y = call.argument(2, "y", "Y")
@@ -217,7 +217,9 @@ def _begin_full(call: HookedCall, method: str, role: str) -> Callable[[], None]:
     return end
 
 
-def begin_fit(method: str, call: HookedCall, role: str = "") -> Optional[Callable[[], None]]:
+def begin_fit(
+    method: str, call: HookedCall, role: Optional[Role] = None
+) -> Optional[Callable[[], None]]:
     """With a `role`, the user has told us what the object is."""
     outer, owner = call.context, call.args[0]
     if isinstance(outer, OpenStep):

@@ -9,6 +9,8 @@ import re
 from types import CodeType
 from typing import Any, Dict, NamedTuple, Optional, Tuple
 
+from .log import CallKind
+
 # The fit functions that score a whole path of candidates, and where the result shows its length.
 _PATH_PARTS = {
     "_path_residuals": None,
@@ -43,7 +45,7 @@ def fit_function(code: CodeType) -> Optional[FitFunction]:
 class Layout(NamedTuple):
     """The order of a batch: outer candidates, then folds, then `inner` candidates per fold."""
 
-    kind: str
+    kind: CallKind
     folds: Optional[int] = None
     inner: int = 1
     expected: Optional[int] = None

@@ -6,6 +6,7 @@ from typing import Any, Dict, Iterator
 import numpy as np
 
 from .content.containers import library_of
+from .log import Learns
 from .settings import parameter_names, per_class
 
 _ORDER = ("nothing", "features", "labels")
@@ -93,8 +94,8 @@ def _needs_labels(estimator: Any) -> bool:
     return any(each.name in ("y", "Y") and each.default is each.empty for each in arguments)
 
 
-def what_it_learned(estimator: Any, got_labels: bool, depth: int = 0) -> str:
-    """ "labels", "features" or "nothing": what a fitted transformer took from its rows."""
+def what_it_learned(estimator: Any, got_labels: bool, depth: int = 0) -> Learns:
+    """What a fitted transformer took from its rows."""
     cls, fields = type(estimator), getattr(estimator, "__dict__", {})
     if any(has_base(cls, name) for name in _LEARN_NOTHING) or depth > 6:
         return "nothing"
@@ -113,7 +114,7 @@ def what_it_learned(estimator: Any, got_labels: bool, depth: int = 0) -> str:
         leaves = list(_leaves(list(_state(estimator).values())))
     inner = [leaf for leaf in leaves if hasattr(type(leaf), "fit")]
     learned = [what_it_learned(each, got_labels, depth + 1) for each in inner]
-    own = "features" if any(map(_is_statistic, leaves)) else "nothing"
+    own: Learns = "features" if any(map(_is_statistic, leaves)) else "nothing"
     return max([own, *learned], key=_ORDER.index)
 
 

@@ -11,10 +11,18 @@ import zlib
 from typing import TYPE_CHECKING, Any, Dict, List, NamedTuple, Optional, Tuple, Union
 
 if TYPE_CHECKING:
+    from typing import Literal
+
     from numpy.typing import NDArray
 
     Array = NDArray[Any]
+    # The fields that hold these words explain them. mypy refuses a comparison with any other word.
+    Role = Literal["search", "model", "transformer", "sampler", "statistic", "other"]
+    Learns = Literal["nothing", "features", "labels", "resamples"]
+    CallKind = Literal["validation", "search", "curve", "foreign", "holdout", "splitting"]
 else:
+    Role = Learns = CallKind = str  # Python 3.6 has no `Literal`.
+
     # NumPy must not load yet: a script may first set variables that NumPy reads on import.
     class Array:
         """Marks the fields that hold a one-dimensional integer array."""
@@ -188,9 +196,9 @@ class Step(Activity):
     """One call that learns from rows, such as `fit`, or one optuna study."""
 
     # "search": it must be reported even if no fit was seen. "model": it can predict or score.
-    role: str = "other"  # Or "transformer", or "sampler".
+    role: Role = "other"
     has_cv: bool = False
-    learns: str = "nothing"  # What its output depends on: "features", "labels" or "resamples".
+    learns: Learns = "nothing"  # What its output depends on.
     is_examined: bool = False  # `learns` has been worked out, which happens on first use.
     continues: Optional[str] = None  # The earlier `partial_fit` of the same life.
     supervised: bool = False
@@ -214,7 +222,7 @@ class Call(Activity):
 
     # With fits: "validation", "search", "curve", or "foreign" for another library's order.
     # Without: "holdout" for a `train_test_split`, and "splitting" for a splitter's `split`.
-    kind: str = "validation"
+    kind: CallKind = "validation"
     splitter: Splitter
     splitter_serial: int = 0
     expected: Optional[int] = None

@@ -16,7 +16,7 @@ from .following.labels import Labels
 from .following.tracker import Tracker
 from .frames import is_ours, is_plain_library, module_of
 from .learning import has_base
-from .log import Rows, Step, Table
+from .log import Role, Rows, Step, Table
 from .measuring.keeping import keeper_of
 from .scope import Context, Scope
 from .settings import model_fields, parameter_names
@@ -55,7 +55,7 @@ class Lives:
 Opened = TypeVar("Opened", bound="OpenStep")
 
 
-def role_of(cls: type) -> str:
+def role_of(cls: type) -> Role:
     if has_base(cls, "BaseSearchCV"):
         return "search"
     if hasattr(cls, "fit_resample") and not has_base(cls, "Pipeline"):

@@ -2,9 +2,10 @@
 
 import argparse
 
+from probe.analysis.codes import Agreement
 from probe.cli.status import Status
 
-_STATUSES = {"same order": Status.FINE, "unknown": Status.NO_VERDICT}
+_STATUSES = {Agreement.SAME_ORDER: Status.FINE, Agreement.UNKNOWN: Status.NO_VERDICT}
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -13,7 +14,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    from probe.analysis.diff import diff_runs, overall
+    from probe.analysis.two_recordings import diff_runs, overall
     from probe.api.recording import load
     from probe.output.console import make_console, plain
     from probe.report.diff_terminal import print_diff

@@ -6,17 +6,22 @@ from rich.console import Console
 from rich.padding import Padding
 from rich.text import Text
 
-from probe.analysis.diff import OUTCOMES, RunDiff, overall
+from probe.analysis.codes import Agreement
 from probe.analysis.phrases import counted
 from probe.analysis.scores import best_candidate
+from probe.analysis.two_recordings import RunDiff, overall
 from probe.output.console import plain
 
-_STYLES = {"same order": "bold green", "different rows": "bold red"}
+_STYLES = {Agreement.SAME_ORDER: "bold green", Agreement.DIFFERENT_ROWS: "bold red"}
 _CONCLUSIONS = {
-    "same order": "The folds are the same, index for index, so they do not explain a score gap.",
-    "same rows": "The rows are the same but their order is not, which alone can move a score.",
-    "unknown": "Fits are missing, so the folds cannot be compared.",
-    "different rows": "The folds differ, which can explain a score gap.",
+    Agreement.SAME_ORDER: (
+        "The folds are the same, index for index, so they do not explain a score gap."
+    ),
+    Agreement.SAME_ROWS: (
+        "The rows are the same but their order is not, which alone can move a score."
+    ),
+    Agreement.UNKNOWN: "Fits are missing, so the folds cannot be compared.",
+    Agreement.DIFFERENT_ROWS: "The folds differ, which can explain a score gap.",
 }
 _OTHER_DATA = "The indices are the same but the data is not, so they may pick other rows."
 _MOST_RUNS = 20
@@ -32,7 +37,7 @@ def _details(diff: RunDiff) -> Iterator[str]:
 
 
 def print_diff(console: Console, diffs: Sequence[RunDiff]) -> None:
-    worst_first = sorted(diffs, key=lambda diff: -OUTCOMES.index(diff.outcome))
+    worst_first = sorted(diffs, key=lambda diff: -list(Agreement).index(diff.outcome))
     for diff in worst_first[:_MOST_RUNS] if len(diffs) > _MOST_RUNS else diffs:
         styled = Text(diff.outcome, _STYLES.get(diff.outcome, "bold yellow"))
         console.print(Text.assemble(plain(diff.title), ": ", styled))
@@ -41,5 +46,5 @@ def print_diff(console: Console, diffs: Sequence[RunDiff]) -> None:
     if len(diffs) > _MOST_RUNS:
         console.print(f"... and {counted(len(diffs) - _MOST_RUNS, 'more run')}, none worse")
     outcome = overall(diffs)
-    other_data = outcome == "same order" and any(diff.same_data is False for diff in diffs)
+    other_data = outcome == Agreement.SAME_ORDER and any(diff.same_data is False for diff in diffs)
     console.print(Text("\n" + (_OTHER_DATA if other_data else _CONCLUSIONS[outcome]), "bold"))

@@ -37,6 +37,7 @@ def evidence_result(evidence: "Evidence", ignore: Collection[str] = ()) -> dict[
                 "location": run.location,
                 "splitter": run.splitter.text,
                 "seed": run.splitter.seed,
+                "reason": run.reason,
                 "cause": run.judgement.cause,
                 "score": score_of(run),
                 "pooled": run.pooled_score is not None,

@@ -4,7 +4,8 @@ from sklearn.model_selection import GridSearchCV, cross_val_score, train_test_sp
 from spy import Spy, numbered
 
 import probe
-from probe.analysis.diff import diff_runs, overall
+from probe.analysis.codes import Problem, Reason
+from probe.analysis.two_recordings import diff_runs, overall
 
 X, y = numbered(6)
 FOLDS = [([0, 1, 2], [3, 4, 5]), ([3, 4, 5], [0, 1, 2])]
@@ -46,7 +47,7 @@ def test_an_extra_run_does_not_shift_the_pairs():
 
 def test_missing_fits_and_empty_recordings_are_unknown():
     broken = runs(FOLDS)
-    broken[0].problem = "it did not finish"
+    broken[0].problem = Problem(Reason.UNFINISHED, "it did not finish")
     assert overall(diff_runs(runs(FOLDS), broken)) == "unknown"
     assert overall(diff_runs([], [])) == overall(diff_runs(runs(FOLDS), [])) == "unknown"
 

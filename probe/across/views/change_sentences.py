@@ -14,9 +14,10 @@ from probe.across.result_parts import (
     score_changes,
 )
 from probe.across.trials import Trial
-from probe.analysis.diff import diff_runs
+from probe.analysis.codes import Agreement
 from probe.analysis.runs import Run
 from probe.analysis.scores import best_candidate
+from probe.analysis.two_recordings import diff_runs
 
 AsCode = Callable[[str], str]
 """Sets the names of the user's files and classes as code, where the text is Markdown."""
@@ -109,9 +110,11 @@ def _how_folds_differ(
         )
         return
     (diff,) = diff_runs(pair[:1], pair[1:])
-    outcome = "the same rows in another order" if diff.outcome == "same rows" else diff.outcome
+    outcome = (
+        "the same rows in another order" if diff.outcome == Agreement.SAME_ROWS else diff.outcome
+    )
     yield outcome + ("; its data differs too" if diff.same_data is False else "")
-    if diff.outcome == "same rows" or not all(run.fold_sets for run in pair):
+    if diff.outcome == Agreement.SAME_ROWS or not all(run.fold_sets for run in pair):
         return
     yield _from_to("the test folds' sizes", *(_sizes(run, "test") for run in pair))
     if _sizes(pair[0], "test") == _sizes(pair[1], "test"):

@@ -8,8 +8,9 @@ from probe.analysis.codes import FindingCode, Level
 from probe.analysis.evaluations import Attempt
 from probe.analysis.findings import fixes
 from probe.analysis.findings.finding import Finding, Scene
+from probe.analysis.grouping import grouped
 from probe.analysis.phrases import at, counted
-from probe.analysis.rivals import count_rivals, grouped
+from probe.analysis.rivals import count_rivals
 from probe.analysis.rows import Part, are_among
 from probe.analysis.runs import Fit, Run
 from probe.capture.log import Array

@@ -8,10 +8,11 @@ from probe.analysis.assertion import witness_lines
 from probe.analysis.codes import FindingCode, Level, Verdict
 from probe.analysis.findings import fixes
 from probe.analysis.findings.finding import Finding, Scene
-from probe.analysis.rivals import grouped
+from probe.analysis.grouping import grouped
 from probe.analysis.rows import plain
 from probe.analysis.runs import Run
 from probe.analysis.splits import unordered_key
+from probe.analysis.verdicts import Fix
 
 _IN_A_LOOP = FindingCode.COMPARED_ON_DIFFERENT_FOLDS
 
@@ -20,9 +21,9 @@ def _fix_code(run: Run) -> str:
     splitting = run.attempts[0].splitting
     if splitting and splitting.kind == "holdout":
         return fixes.HOLDOUT_ONCE
-    if "integer seed" in run.judgement.fix:
+    if run.judgement.remedy is Fix.SEED:
         return fixes.seeded(run.splitter)
-    return fixes.SPLIT_ONCE if "split once" in run.judgement.fix else ""
+    return fixes.SPLIT_ONCE if run.judgement.remedy in (Fix.PASS_A_LIST, Fix.HOLDOUT_ONCE) else ""
 
 
 def _share_a_holdout(*runs: Run) -> bool:

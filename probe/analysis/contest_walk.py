@@ -1,34 +1,17 @@
 """Decides which attempts make up each run, by walking from the innermost steps outward."""
 
 from collections import defaultdict
-from collections.abc import Hashable, Iterator
-from dataclasses import dataclass, field, replace
+from collections.abc import Hashable
+from dataclasses import dataclass, field
 
 from probe.analysis import accounting
+from probe.analysis.contest import Contest, by_candidate, is_own_loop
 from probe.analysis.evaluations import Attempt, HandEvaluations, batch_attempts
-from probe.analysis.rivals import Rivalry, count_rivals, grouped
+from probe.analysis.grouping import grouped
+from probe.analysis.rival_searches import searches_as_rivals
+from probe.analysis.rivals import Rivalry, count_rivals
 from probe.analysis.rows import Part, RowIndex
 from probe.capture.log import Activity, Call, Log, Step
-
-
-@dataclass(eq=False)
-class Contest:
-    """What will become one run."""
-
-    owner: Activity  # It gives the run its name and its place in the program.
-    candidates: list[list[Attempt]]
-    name: str = ""
-    problem: str | None = None
-    refit: Step | None = None
-    inner: list["Contest"] = field(default_factory=list)  # For a search of searches.
-
-    @property
-    def attempts(self) -> list[Attempt]:
-        return [attempt for candidate in self.candidates for attempt in candidate]
-
-    @property
-    def is_search(self) -> bool:
-        return isinstance(self.owner, Step)
 
 
 @dataclass
@@ -37,16 +20,7 @@ class _Pending:
 
     attempts: list[Attempt] = field(default_factory=list)
     searches: list[Contest] = field(default_factory=list)
-    evidence: accounting.Leftovers = field(default_factory=accounting.Leftovers)
-
-
-def is_own_loop(call: Activity) -> bool:
-    """A batch that a search dispatches itself, each of whose entries is a candidate."""
-    return isinstance(call, Call) and call.kind in ("search", "foreign")
-
-
-def _by_candidate(attempts: list[Attempt]) -> list[list[Attempt]]:
-    return grouped(attempts, lambda attempt: (attempt.rival, attempt.inner_number))
+    leftovers: accounting.Leftovers = field(default_factory=accounting.Leftovers)
 
 
 def _each_alone(attempts: list[Attempt]) -> list[list[Attempt]]:
@@ -63,6 +37,8 @@ def _holdout_of(attempt: Attempt) -> Call | None:
 
 
 class Contests:
+    """All the contests of a log, in `found`."""
+
     def __init__(self, log: Log, index: RowIndex) -> None:
         self.steps = {step.id: step for step in list(log.steps)}
         self.found: list[Contest] = []
@@ -77,7 +53,7 @@ class Contests:
         parts = [Part(c.table, fit.train) for c in holdouts for fit in c.fits if fit and c.table]
         self._rivalry = Rivalry(index, self.attempts, parts)
         searches = {step.id for step in self.steps.values() if step.role == "search"}
-        self._rivalry.forget_tuned_settings(self.attempts, searches)
+        self._rivalry.candidates.join_tuned_models(self.attempts, searches)
         for step in sorted(self.steps.values(), key=self._depth, reverse=True):
             if (
                 step.id in self._pending
@@ -89,7 +65,7 @@ class Contests:
         self._settle_outside_searches(self._pending[None])
         self._add_holdouts(holdouts)
         self.missed = accounting.missed_anywhere(
-            log, self._pending[None].evidence, self.attempts, index
+            log, self._pending[None].leftovers, self.attempts, index
         )
         self.missed += dict.fromkeys(self._rivalry.doubts)
 
@@ -104,10 +80,11 @@ class Contests:
         return self._pending[activity.parent if activity.parent in self.steps else None]
 
     def _collect(self, log: Log) -> list[Attempt]:
+        """Files everything that happened under the step around it, and returns the attempts."""
         attempts = list(self._hand.attempts())
         for call in self._calls:
             if call.kind in ("holdout", "splitting"):
-                self._around(call).evidence.splittings.append(call)
+                self._around(call).leftovers.splittings.append(call)
             elif call.kind == "curve" or call.name == "validation_curve" or not call.params:
                 self.found.append(Contest(call, _each_alone(batch_attempts(call))))
             else:
@@ -118,15 +95,16 @@ class Contests:
                 if watched:
                     attempts.append(watched)
                 elif not step.failure and step.role == "model":
-                    self._around(step).evidence.fits.append(step)
+                    self._around(step).leftovers.fits.append(step)
         for gap in list(log.gaps):
-            self._around(gap).evidence.gaps.append(gap)
+            self._around(gap).leftovers.gaps.append(gap)
         attempts.sort(key=lambda attempt: attempt.activity.started)
         for attempt in attempts:
             self._around(attempt.activity).attempts.append(attempt)
         return attempts
 
     def _settle(self, step: Step, inside: _Pending) -> None:
+        """Makes contests of what happened inside a step, and hands the rest to the outer one."""
         inside.attempts.sort(key=lambda attempt: attempt.activity.started)
         inside.searches.sort(key=lambda contest: contest.owner.started)
         declared = step.role == "search" or step.has_cv
@@ -139,13 +117,12 @@ class Contests:
         else:
             candidates, loose = self._candidates_of(step, inside)
             contests = [Contest(step, each) for each in candidates]
+            contests += searches_as_rivals(inside.searches, step, self._rivalry)
             self.found += contests
-            for contest in self._searches_as_rivals(inside.searches, step):
-                contests.append(contest)
         if not contests:
             contests, loose = self._without_rivals(step, inside, loose)
         for contest in contests:
-            accounting.account_for(contest, step, inside.attempts, inside.evidence, self._index)
+            accounting.account_for(contest, step, inside.attempts, inside.leftovers, self._index)
         self._hand_up(step, inside, contests, loose)
 
     def _candidates_of(
@@ -153,21 +130,21 @@ class Contests:
     ) -> tuple[list[list[list[Attempt]]], list[Attempt]]:
         """The candidates of each contest that the step holds, and the attempts that are left."""
         chosen: list[list[list[Attempt]]]
-        scored = [each for each in inside.attempts if _is_scored(each)]
+        scored = [each for each in inside.attempts if each.is_scored]
         if step.settled is not None:
             shown = [each for each in inside.attempts if each.activity.id in step.settled]
             chosen = [grouped(shown, lambda a: a if a.activity.trial is None else a.activity.trial)]
         elif own := [each for each in inside.attempts if is_own_loop(each.activity)]:
             tried = {attempt.settings for attempt in own}
             beside = [a for a in scored if not is_own_loop(a.activity) and a.settings not in tried]
-            chosen = [_each_alone(own) + _by_candidate(beside)]
+            chosen = [_each_alone(own) + by_candidate(beside)]
         elif step.completed_trials is not None:
             in_trials = [each for each in scored if each.activity.trial is not None]
             in_trials.sort(key=lambda attempt: attempt.activity.trial or 0)
             chosen = [grouped(in_trials, lambda attempt: attempt.activity.trial)]
         else:
             groups = self._rivalry.groups(scored, in_search=True)
-            chosen = [_by_candidate(group) for group in groups if count_rivals(group) > 1]
+            chosen = [by_candidate(group) for group in groups if count_rivals(group) > 1]
         taken = {attempt for contest in chosen for each in contest for attempt in each}
         return list(filter(None, chosen)), [a for a in inside.attempts if a not in taken]
 
@@ -180,7 +157,7 @@ class Contests:
         if step.settled is None and (meant or step.has_cv) and loose:
             contests = [Contest(step, [group]) for group in self._single_runs(loose)]
             loose = []
-        elif own_folds := [call for call in inside.evidence.splittings if call.by_library]:
+        elif own_folds := [call for call in inside.leftovers.splittings if call.by_library]:
             # Such as `TargetEncoder`, whose folds reach no estimator.
             contests = [Contest(step, _each_alone(batch_attempts(own_folds[-1])))]
         elif meant or (step.closed_form and not step.within and not step.parent):
@@ -191,54 +168,22 @@ class Contests:
     def _hand_up(
         self, step: Step, inside: _Pending, contests: list[Contest], loose: list[Attempt]
     ) -> None:
-        """What a step leaves open may compete with what other calls of it left open."""
+        """Passes attempts that found no rival in this step to the step around it.
+
+        A home-made search may score each candidate in a `fit` of its own, so the rivals only
+        meet one level further out.
+        """
         outer, is_scored = self._around(step), self._hand.is_scored(step)
-        # What a transformer, or a model that is scored itself, does inside is its own affair.
+        # Folds inside a transformer, or inside a model that is itself scored, rank no rivals.
         private = step.role in ("transformer", "sampler") or is_scored or step.settled is not None
         if private or contests:
             self._add_loose(loose, loops=False)
         else:
             outer.attempts += loose
             outer.searches += inside.searches
-            outer.evidence.take_over(inside.evidence, with_fits=step.role == "other")
+            outer.leftovers.take_over(inside.leftovers, with_fits=step.role == "other")
         if step.role not in ("transformer", "sampler") and not (is_scored and step.parent):
             outer.searches += [each for each in contests if len(each.candidates) != 1]
-
-    def _searches_as_rivals(self, searches: list[Contest], step: Step | None) -> Iterator[Contest]:
-        """Searches of different models that one loop runs on the same rows, to pick among them."""
-        origin: dict[Attempt, Contest] = {}
-        names: dict[Hashable, Hashable] = {}
-        for search in searches:
-            # Two searches are the same one again if their settings, or their candidates, are equal.
-            tried = frozenset(attempt.rival for attempt in search.attempts)
-            settings = names.setdefault(tried, search.owner.model_key or tried)
-            if step and step.completed_trials is not None:
-                settings = search.owner.trial
-            for number, candidate in enumerate(search.candidates):
-                for attempt in candidate:
-                    if not attempt.splitter.subsampled:  # Halving picks rows for each round.
-                        copy = replace(attempt, settings=settings, columns="", inner_number=number)
-                        origin[copy] = search
-        if step is None and any(isinstance(s.owner, Step) and s.owner.settled for s in searches):
-            return  # Format 1 did not know loops.
-        places = grouped(
-            origin,
-            lambda a: step or (origin[a].owner.place, origin[a].owner.within, a.activity.test),
-        )
-        for place in places:
-            if count_rivals(place) < 2:
-                continue
-            for group in self._rivalry.groups(place, in_search=False):
-                if count_rivals(group) > 1:
-                    inner = list(dict.fromkeys(origin[attempt] for attempt in group))
-                    contest = Contest(
-                        step or _as_loop(inner[0].owner), _by_candidate(group), inner=inner
-                    )
-                    contest.problem = next(filter(None, (each.problem for each in inner)), None)
-                    if step and any(not search.candidates for search in searches):
-                        contest.problem = "one of its searches showed no fits"
-                    self.found.append(contest)
-                    yield contest
 
     def _single_runs(self, attempts: list[Attempt]) -> list[list[Attempt]]:
         """Each batch is a run of its own. Evaluations by hand at one place are the folds of one."""
@@ -252,14 +197,14 @@ class Contests:
         """Make runs of attempts that belong to no search."""
         groups, rest = [], attempts
         if loops:
-            scored = [each for each in attempts if _is_scored(each)]
+            scored = [each for each in attempts if each.is_scored]
             places = grouped(scored, _place_of)
             found = (g for place in places for g in self._rivalry.groups(place, in_search=False))
             groups = [group for group in found if count_rivals(group) > 1]
             taken = {attempt for group in groups for attempt in group}
             rest = [attempt for attempt in attempts if attempt not in taken]
         for group in groups + self._single_runs(rest):
-            candidates = _by_candidate(group)
+            candidates = by_candidate(group)
             holdouts = {tuple(map(_holdout_of, candidate)) for candidate in candidates}
             if len(holdouts) == 1 and None not in next(iter(holdouts)):
                 for attempt in group:  # Every candidate got each of these splits.
@@ -275,8 +220,8 @@ class Contests:
         for batch in grouped(own, lambda attempt: attempt.activity):
             self.found.append(Contest(batch[0].activity, _each_alone(batch)))
         self._add_loose([a for a in pending.attempts if not is_own_loop(a.activity)], loops=True)
-        list(self._searches_as_rivals(pending.searches, None))
-        pending.evidence.batches += [each for each in pending.attempts if not _is_scored(each)]
+        self.found += searches_as_rivals(pending.searches, None, self._rivalry)
+        pending.leftovers.batches += [each for each in pending.attempts if not each.is_scored]
 
     def _add_holdouts(self, holdouts: list[Call]) -> None:
         """A `train_test_split` is a run, unless a search or a loop has made it one of its folds."""
@@ -284,24 +229,14 @@ class Contests:
         for call in holdouts:
             if call in self._on_holdout:
                 attempts = sorted(self._on_holdout[call], key=lambda each: each.activity.started)
-                self.found.append(Contest(call, _by_candidate(attempts)))
+                self.found.append(Contest(call, by_candidate(attempts)))
             elif call not in absorbed and not call.within:
                 self.found.append(Contest(call, _each_alone(batch_attempts(call))))
-
-
-def _is_scored(attempt: Attempt) -> bool:
-    return not isinstance(attempt.activity, Call) or attempt.activity.scored
 
 
 def _place_of(attempt: Attempt) -> Hashable:
     activity = attempt.activity
     return activity.place, activity.within, activity.test, attempt.on_training_rows
-
-
-def _as_loop(first: Activity) -> Activity:
-    names = ("location", "place", "parent", "within", "test", "started")
-    fields = {name: getattr(first, name) for name in names}
-    return Activity(name=f"loop over {first.name}", problem=None, **fields)
 
 
 def _name_of(group: list[Attempt]) -> str:

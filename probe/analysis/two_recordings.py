@@ -5,13 +5,12 @@ from dataclasses import dataclass
 from difflib import SequenceMatcher
 from itertools import zip_longest
 
-from probe.analysis.differences import find_difference
+from probe.analysis.codes import Agreement
+from probe.analysis.first_difference import find_difference
 from probe.analysis.phrases import counted
 from probe.analysis.runs import Run
 from probe.analysis.splits import unordered_key
 
-# From best to worst. The worst of its runs is the outcome of a whole comparison.
-OUTCOMES = ("same order", "same rows", "unknown", "different rows")
 _SHUFFLED = "the indices are the same, but the data was shuffled, so they pick other rows"
 
 
@@ -24,7 +23,7 @@ def _comparable(*digests: str | None) -> bool:
 class RunDiff:
     first: Run | None
     second: Run | None
-    outcome: str
+    outcome: Agreement
     details: list[str]
 
     @property
@@ -39,15 +38,19 @@ class RunDiff:
 
 def _compare(first: Run | None, second: Run | None) -> RunDiff:
     if first is None or second is None:
-        return RunDiff(first, second, "different rows", [f"only in {'A' if first else 'B'}"])
-    gaps = [f"in {n}, {run.problem}" for n, run in (("A", first), ("B", second)) if run.problem]
+        return RunDiff(
+            first, second, Agreement.DIFFERENT_ROWS, [f"only in {'A' if first else 'B'}"]
+        )
+    gaps = [
+        f"in {n}, {run.problem.text}" for n, run in (("A", first), ("B", second)) if run.problem
+    ]
     if gaps:
-        return RunDiff(first, second, "unknown", gaps)
+        return RunDiff(first, second, Agreement.UNKNOWN, gaps)
     if first.fingerprint == second.fingerprint:
         ours, theirs = first.table, second.table
         if ours.digest != theirs.digest and ours.unordered_digest == theirs.unordered_digest:
-            return RunDiff(first, second, "different rows", [_SHUFFLED])
-        return RunDiff(first, second, "same order", [])
+            return RunDiff(first, second, Agreement.DIFFERENT_ROWS, [_SHUFFLED])
+        return RunDiff(first, second, Agreement.SAME_ORDER, [])
     folds_a, folds_b = (
         {unordered_key(folds) for folds in run.fold_sets} for run in (first, second)
     )
@@ -58,7 +61,12 @@ def _compare(first: Run | None, second: Run | None) -> RunDiff:
     sizes = len(first.fold_sets), len(second.fold_sets)
     if sizes[0] != sizes[1]:
         details.append(f"A has {counted(sizes[0], 'set')} of folds and B has {sizes[1]:,}")
-    return RunDiff(first, second, "same rows" if folds_a == folds_b else "different rows", details)
+    return RunDiff(
+        first,
+        second,
+        Agreement.SAME_ROWS if folds_a == folds_b else Agreement.DIFFERENT_ROWS,
+        details,
+    )
 
 
 def diff_runs(first: Sequence[Run], second: Sequence[Run]) -> list[RunDiff]:
@@ -74,7 +82,8 @@ def diff_runs(first: Sequence[Run], second: Sequence[Run]) -> list[RunDiff]:
     ]
 
 
-def overall(diffs: Sequence[RunDiff]) -> str:
+def overall(diffs: Sequence[RunDiff]) -> Agreement:
+    """The worst outcome of any run."""
     if not any(diff.first for diff in diffs) or not any(diff.second for diff in diffs):
-        return "unknown"
-    return max((diff.outcome for diff in diffs), key=OUTCOMES.index)
+        return Agreement.UNKNOWN
+    return max((diff.outcome for diff in diffs), key=list(Agreement).index)
