@@ -43,31 +43,29 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     _check(args)
-    # Imported late so that --help and the checks above work without git.
+    # Imported late, so that --help is quick.
     from probe.source.history.published import published_releases
-    from probe.source.history.repository import Repository, git_errors
     from probe.source.history.walk import history_of
     from probe.source.views.history import describe_history, download_progress, history_markdown
 
-    with git_errors():
+    with contextlib.ExitStack() as stack:
         if args.repo is not None:
-            repository = Repository(Path(args.repo).expanduser(), args.rev or "HEAD")
-            scope = args.repo
+            from probe.source.history.repository import open_clone  # Only this needs git.
+
+            clone = open_clone(Path(args.repo).expanduser(), args.rev or "HEAD")
+            commits, scope = stack.enter_context(clone), args.repo
         else:
             with download_progress() as listener:
-                repository, scope = published_releases(
+                commits, scope = published_releases(
                     args.symbol, listener, spec=args.sklearn, python=args.python, last=args.last
                 )
-        with contextlib.closing(repository):
-            label = f"the history of {scope}" + (
-                " (a shallow clone)" if repository.is_shallow else ""
-            )
-            history = history_of(repository, args.symbol, label=label, patterns=args.match)
+        label = f"the history of {scope}" + (" (a shallow clone)" if commits.is_shallow else "")
+        history = history_of(commits, args.symbol, label=label, patterns=args.match)
     if args.match and not any(change.rows for change in history.changes):
         wanted = " or ".join(map(repr, args.match))
         raise PatternMissed(f"in {label}, no statement of {history.name} holds {wanted}")
     if args.markdown:
-        releases, shallow = scope if args.repo is None else None, repository.is_shallow
+        releases, shallow = scope if args.repo is None else None, commits.is_shallow
         print_markdown(
             history_markdown(history, releases=releases, shallow=shallow, brief=args.brief)
         )
@@ -76,7 +74,7 @@ def run(args: argparse.Namespace) -> int:
         history,
         scope=scope,
         published=args.repo is None,
-        shallow=repository.is_shallow,
+        shallow=commits.is_shallow,
         brief=args.brief,
     )
     make_console().print(report, soft_wrap=True)

@@ -1,7 +1,6 @@
 """Published releases on computers unlike this one: other platforms, and a single Python."""
 
 import json
-import shutil
 import sys
 
 import pytest
@@ -21,7 +20,7 @@ TARGETS = {
     "darwin-x86_64": "x86_64-apple-darwin",
     "darwin-arm64": "aarch64-apple-darwin",
 }
-CONDA, GIT = find_conda(), shutil.which("git")  # Looked for before PATH is emptied.
+CONDA = find_conda()  # Looked for before PATH is emptied.
 
 
 @pytest.mark.parametrize("key", TARGETS)
@@ -64,7 +63,6 @@ def test_the_readme_s_releases_with_one_python(one_python, cli):
 
 
 def test_the_chapter_on_history_with_one_python(one_python, cli):
-    (one_python / "git").symlink_to(GIT)
     done = cli("guide", 7, "--download")
     assert done.returncode == 0, done.stderr
     shown = " ".join(done.stdout.split())

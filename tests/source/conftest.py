@@ -1,4 +1,5 @@
 import os
+import shutil
 import subprocess
 import sys
 import textwrap
@@ -80,7 +81,14 @@ class Clone:
         self.git("commit", "--message", subject, author=author)
         return self.git("rev-parse", "HEAD")
 
+    def open(self):
+        from probe.source.history.repository import open_clone  # It cannot be imported without git.
+
+        return open_clone(self.folder)
+
 
 @pytest.fixture
 def clone(tmp_path):
+    if not shutil.which("git"):
+        pytest.skip("git is not installed")
     return Clone(tmp_path / "clone")

@@ -3,10 +3,8 @@ import shutil
 
 import pytest
 
-if not shutil.which("git"):  # The imports below need it.
-    pytest.skip("git is not installed", allow_module_level=True)
-
-from probe.source.history.repository import Repository
+from probe.errors import ProbeError
+from probe.source.history.archive import Archive, Releases
 from probe.source.history.walk import Event, history_of
 
 LOOP = """
@@ -20,22 +18,50 @@ LOOP = """
 FIXED = LOOP.replace("max(", "min(")
 
 
-def changes(clone, symbol="search", patterns=()):
-    with contextlib.closing(Repository(clone.folder)) as repository:
-        return history_of(repository, symbol, label="the clone", patterns=patterns).changes
+class Published:
+    """Used like a clone. Each commit becomes a release, with its subject as the version."""
+
+    def __init__(self, folder, write):
+        self.folder, self.write = folder, write
+        self.archive, self.dates = Archive("toy"), {}
+
+    def commit(self, subject, files):
+        self.write(self.folder, files)
+        self.archive.add(subject, self.folder)
+        self.dates[subject] = ""
+
+    def open(self):
+        return contextlib.nullcontext(Releases(self.archive, self.dates))
 
 
-def story(clone, *args):
-    return [(change.commit.subject, change.event) for change in changes(clone, *args)]
+@pytest.fixture
+def published(tmp_path, monkeypatch, write):
+    monkeypatch.setenv("SPLIT_PROBE_CACHE", str(tmp_path / "cache"))
+    return Published(tmp_path / "source", write)
+
+
+@pytest.fixture(params=["published", "clone"])
+def project(request):
+    """Each of the two things that a history is read from."""
+    return request.getfixturevalue(request.param)
+
+
+def changes(project, symbol="search", patterns=()):
+    with project.open() as commits:
+        return history_of(commits, symbol, label="the project", patterns=patterns).changes
+
+
+def story(project, *args):
+    return [(change.commit.subject, change.event) for change in changes(project, *args)]
 
 
 def edits(change):
     return [(row.mark, row.text.strip()) for row in change.rows if row.mark != " "]
 
 
-def test_docstrings_comments_and_formatting_are_no_change(clone):
-    clone.commit("other", {"pkg/a.py": "x = 1"})
-    clone.commit("add", {"pkg/a.py": LOOP})
+def test_docstrings_comments_and_formatting_are_no_change(published):
+    published.commit("other", {"pkg/a.py": "x = 1"})
+    published.commit("add", {"pkg/a.py": LOOP})
     polished = '''
         x = 2
         def search(
@@ -50,10 +76,10 @@ def test_docstrings_comments_and_formatting_are_no_change(clone):
             scores.append(evaluate(candidate, folds, name=u'a' 'll'))
           return max(scores)
     '''
-    clone.commit("polish", {"pkg/a.py": polished})
-    assert story(clone) == [("add", Event.APPEARED)]
-    clone.commit("fix and reformat", {"pkg/a.py": FIXED})
-    fix = changes(clone)[-1]
+    published.commit("polish", {"pkg/a.py": polished})
+    assert story(published) == [("add", Event.APPEARED)]
+    published.commit("fix and reformat", {"pkg/a.py": FIXED})
+    fix = changes(published)[-1]
     assert edits(fix) == [("-", "return max(scores)"), ("+", "return min(scores)")]
     assert [row.line for row in fix.rows] == [1, 12, 6]
 
@@ -72,22 +98,20 @@ def test_docstrings_comments_and_formatting_are_no_change(clone):
         ("f('a b')", "f('a  b')", [("-", "f('a b')"), ("+", "f('a  b')")]),
     ],
 )
-def test_small_changes_of_meaning_show(clone, before, after, expected):
-    clone.commit("add", {"a.py": f"def search():\n {before}"})
-    clone.commit("change", {"a.py": f"def search():\n {after}"})
-    assert edits(changes(clone)[1]) == expected
+def test_small_changes_of_meaning_show(published, before, after, expected):
+    published.commit("add", {"a.py": f"def search():\n {before}"})
+    published.commit("change", {"a.py": f"def search():\n {after}"})
+    assert edits(changes(published)[1]) == expected
 
 
-def test_a_pattern_narrows_the_changes(clone, probe):
-    clone.commit("add", {"a.py": LOOP})
-    clone.commit("fix", {"a.py": FIXED})
-    clone.commit("groups", {"a.py": FIXED.replace("y)", "y, g)").replace("min", "sum")})
-    added, narrowed = changes(clone, "search", ["cv.split"])
+def test_a_pattern_narrows_the_changes(published):
+    published.commit("add", {"a.py": LOOP})
+    published.commit("fix", {"a.py": FIXED})
+    published.commit("groups", {"a.py": FIXED.replace("y)", "y, g)").replace("min", "sum")})
+    added, narrowed = changes(published, "search", ["cv.split"])
     assert edits(added) == [("+", "folds = list(cv.split(X, y))")]
     assert [mark for mark, text in edits(narrowed) if "cv.split" in text] == ["-", "+"]
     assert len(edits(narrowed)) == 2
-    status, _, errors = probe("history", "search", "--repo", clone.folder, "--match", "absent")
-    assert (status, "no statement" in errors) == (2, True)
 
 
 @pytest.mark.parametrize(
@@ -100,52 +124,54 @@ def test_a_pattern_narrows_the_changes(clone, probe):
         (LOOP + "    x = 1", "search", Event.APPEARED),  # A copy.
     ],
 )
-def test_a_move_is_followed(clone, left_behind, name, event):
-    clone.commit("add", {"pkg/a.py": LOOP})
-    clone.commit("move", {"pkg/a.py": left_behind, "src/pkg/b.py": FIXED.replace("search", name)})
+def test_a_move_is_followed(project, left_behind, name, event):
+    project.commit("add", {"pkg/a.py": LOOP})
+    project.commit("move", {"pkg/a.py": left_behind, "pkg/b.py": FIXED.replace("search", name)})
     earlier = [("add", Event.ALREADY_THERE)] if event is Event.MOVED else []
-    assert story(clone, f"pkg.b.{name}") == [*earlier, ("move", event)]
+    assert story(project, f"pkg.b.{name}") == [*earlier, ("move", event)]
 
 
-def test_an_unrelated_definition_that_vanished_is_no_predecessor(clone):
-    clone.commit("add", {"a.py": "def search(text):\n    return PATTERN.findall(text.lower())"})
-    clone.commit("replace", {"a.py": None, "b.py": LOOP})
-    assert story(clone) == [("replace", Event.APPEARED)]
+def test_an_unrelated_definition_that_vanished_is_no_predecessor(published):
+    published.commit("add", {"a.py": "def search(text):\n    return PATTERN.findall(text.lower())"})
+    published.commit("replace", {"a.py": None, "b.py": LOOP})
+    assert story(published) == [("replace", Event.APPEARED)]
 
 
-def test_an_inherited_method_and_a_closure(clone):
+def test_an_inherited_method_and_a_closure(published):
     base = "class Base:\n def fit(self):\n  def step(): return 1\n  return step"
-    clone.commit("add", {"p/a.py": base, "p/b.py": "from .a import Base\nclass Grid(Base): pass"})
-    clone.commit("outer", {"p/a.py": base + "()"})
-    clone.commit("inner", {"p/a.py": base.replace("1", "2") + "()"})
-    assert [subject for subject, _ in story(clone, "Grid.fit")] == ["add", "outer", "inner"]
-    assert [subject for subject, _ in story(clone, "step")] == ["add", "inner"]
+    published.commit(
+        "add", {"p/a.py": base, "p/b.py": "from .a import Base\nclass Grid(Base): pass"}
+    )
+    published.commit("outer", {"p/a.py": base + "()"})
+    published.commit("inner", {"p/a.py": base.replace("1", "2") + "()"})
+    assert [subject for subject, _ in story(published, "Grid.fit")] == ["add", "outer", "inner"]
+    assert [subject for subject, _ in story(published, "step")] == ["add", "inner"]
 
 
-def test_a_removed_definition(clone):
-    clone.commit("add", {"a.py": LOOP})
-    clone.commit("remove", {"a.py": "x = 1"})
-    clone.commit("later", {"a.py": "x = 2"})
-    assert story(clone) == [("add", Event.ALREADY_THERE), ("remove", Event.REMOVED)]
+def test_a_removed_definition(project):
+    project.commit("add", {"a.py": LOOP})
+    project.commit("remove", {"a.py": "x = 1"})
+    project.commit("later", {"a.py": "x = 2"})
+    assert story(project) == [("add", Event.ALREADY_THERE), ("remove", Event.REMOVED)]
 
 
-def test_a_deprecated_copy_does_not_stand_in_for_a_removed_definition(clone):
+def test_a_deprecated_copy_does_not_stand_in_for_a_removed_definition(published):
     copy = "warn('old', DeprecationWarning)\ndef search(): pass"
-    clone.commit("add", {"new.py": LOOP, "old.py": copy})
-    clone.commit("remove", {"new.py": "x = 1"})
-    clone.commit("drop the copy", {"old.py": None})
-    assert story(clone)[-1] == ("remove", Event.REMOVED)
-    assert story(clone, "old.search")[-1] == ("drop the copy", Event.REMOVED)
+    published.commit("add", {"new.py": LOOP, "old.py": copy})
+    published.commit("remove", {"new.py": "x = 1"})
+    published.commit("drop the copy", {"old.py": None})
+    assert story(published)[-1] == ("remove", Event.REMOVED)
+    assert story(published, "old.search")[-1] == ("drop the copy", Event.REMOVED)
 
 
-def test_python_2_is_read_and_a_broken_commit_is_named(clone):
+def test_python_2_is_read_and_a_broken_commit_is_named(project):
     old = "try:\n    print 'a', 0777\nexcept A, e:\n    raise B, 'c'\ndef search():\n    print "
-    clone.commit("add", {"a.py": old + "1"})
-    clone.commit("change", {"a.py": old + "2"})
-    clone.commit("break", {"a.py": "def search(:"})
-    clone.commit("mend", {"a.py": "def search():\n    print(3)"})
+    project.commit("add", {"a.py": old + "1"})
+    project.commit("change", {"a.py": old + "2"})
+    project.commit("break", {"a.py": "def search(:"})
+    project.commit("mend", {"a.py": "def search():\n    print(3)"})
     events = [Event.ALREADY_THERE, Event.CHANGED, Event.UNREADABLE, Event.CHANGED]
-    assert story(clone) == list(zip(["add", "change", "break", "mend"], events, strict=True))
+    assert story(project) == list(zip(["add", "change", "break", "mend"], events, strict=True))
 
 
 def test_commit_date_author_pull_request_and_release(clone, probe):
@@ -206,18 +232,54 @@ def test_escapes_in_a_repository_stay_text(clone, probe):
 @pytest.mark.parametrize(
     ("words", "message"),
     [
-        (["--repo", "CLONE/absent"], "not the top folder of a git repository"),
-        (["--repo", "CLONE"], "has no commit HEAD"),
-        (["--repo", "CLONE", "--rev=--all"], "has no commit --all"),
         (["--rev", "main"], "--rev needs --repo"),
         (["--last", "0"], "1 or more"),
         (["--sklearn", "banana"], "not a scikit-learn release"),
     ],
 )
-def test_wrong_calls(clone, probe, words, message):
-    words = [word.replace("CLONE", str(clone.folder)) for word in words]
+def test_wrong_calls(probe, words, message):
     status, _, errors = probe("history", "search", *words)
     assert (status, message in errors) == (2, True)
+
+
+def test_wrong_calls_on_a_clone(clone, probe):
+    for words, message in [
+        ([clone.folder / "absent"], "not the top folder of a git repository"),
+        ([clone.folder], "has no commit HEAD"),
+        ([clone.folder, "--rev=--all"], "has no commit --all"),
+    ]:
+        status, _, errors = probe("history", "search", "--repo", *words)
+        assert (status, message in errors) == (2, True)
+
+
+def test_a_package_under_src_is_found(clone):
+    clone.commit("add", {"pkg/a.py": LOOP})
+    clone.commit("move", {"pkg/a.py": None, "src/pkg/a.py": LOOP})
+    assert story(clone, "pkg.a.search") == [("add", Event.ALREADY_THERE), ("move", Event.MOVED)]
+
+
+def test_a_file_that_was_gone_for_a_while(project):
+    project.commit("add", {"a.py": LOOP, "b.py": ""})
+    project.commit("drop", {"a.py": None})
+    project.commit("restore", {"a.py": LOOP})
+    project.commit("other", {"b.py": "x = 1"})
+    assert story(project) == [("restore", Event.APPEARED)]
+
+
+@pytest.mark.parametrize("part", ["contents", "releases"])
+def test_a_damaged_archive_says_how_to_mend_it(published, part):
+    published.commit("add", {"a.py": LOOP})
+    next((published.archive.folder / part).iterdir()).write_bytes(b"")
+    with pytest.raises(ProbeError, match="probe envs --remove history"):
+        story(published)
+
+
+def test_an_archive_in_another_layout_is_started_afresh(published):
+    published.commit("add", {"a.py": LOOP})
+    assert Archive("toy").versions() == {"add"}
+    (published.archive.folder / "releases").rename(published.archive.folder / "refs")
+    assert Archive("toy").versions() == set()
+    assert not (published.archive.folder / "refs").exists()
 
 
 def test_a_repository_that_gitpython_cannot_read_is_named(clone, probe):
@@ -228,6 +290,6 @@ def test_a_repository_that_gitpython_cannot_read_is_named(clone, probe):
 
 
 def test_a_missing_git_is_named(cli, tmp_path):
-    done = cli("history", "KFold", env={"PATH": str(tmp_path)})
+    done = cli("history", "KFold", "--repo", ".", env={"PATH": str(tmp_path)})
     assert (done.returncode, done.stdout) == (2, "")
-    assert done.stderr == "probe: history needs git, and there is no working `git` on PATH\n"
+    assert done.stderr.startswith("probe: --repo needs git, and there is no working `git` on PATH")

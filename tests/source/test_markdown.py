@@ -7,7 +7,6 @@ from pathlib import Path
 import pytest
 import sklearn
 from markdown_it import MarkdownIt
-from platforms import needs_git
 
 from probe.output.markdown import as_text, fenced
 
@@ -47,7 +46,6 @@ def test_trace_links_its_calls_and_leaves_out_the_programs_output(probe, tmp_pat
     assert "Ann Lee" in errors and not re.search(f"Ann|secret|{tmp_path.name}", output)
 
 
-@needs_git
 def test_a_clones_history_has_its_diffs_and_no_path_or_markup(probe, clone):
     clone.commit("Start", {"a.py": "def search():\n    return 1\n"})
     clone.commit("Ask @you <b>now</b>", {"a.py": "def search():\n    return '```'\n"})

@@ -1,11 +1,9 @@
 """History with no clone. The wheels are made here, and uv installs them from a folder."""
 
-import subprocess
 import sys
 import zipfile
 
 import pytest
-from platforms import needs_git
 
 
 @pytest.fixture
@@ -38,8 +36,7 @@ def headings(output):
     return [(line.split()[0], line.split("  ")[-1]) for line in output.splitlines()[2:]]
 
 
-@needs_git
-def test_releases_become_tagged_commits(publish, probe, tmp_path):
+def test_releases_are_downloaded_once_and_read_in_order(publish, probe):
     wheels = [
         publish("scikit_learn", version, {"sklearn/__init__.py": "", path: source})
         for version, path, source in [
@@ -60,9 +57,8 @@ def test_releases_become_tagged_commits(publish, probe, tmp_path):
         ("1.4.0", "moved from sklearn/a.py to sklearn/_a.py"),
     ]
     assert "Downloading scikit-learn 1.3.1, 1.4.0" in errors
-    log = ["git", "log", "--format=%S", "--tags", "--topo-order"]
-    tags = subprocess.check_output(log, cwd=tmp_path / "cache/history/scikit-learn", text=True)
-    assert tags.split() == ["1.4.0", "1.3.2", "1.3.1", "1.3.0"]
+    status, _, errors = probe("history", "f", "--match", "absent", "--sklearn", "1.3.0..1.4.0")
+    assert (status, "no statement" in errors) == (2, True)
 
     for wheel in wheels:
         wheel.unlink()
@@ -72,7 +68,7 @@ def test_releases_become_tagged_commits(publish, probe, tmp_path):
     assert probe("history", "f", "--brief", "--sklearn", "1.3.0..1.4.0") == (0, everything, "")
 
 
-@pytest.mark.parametrize("command", [pytest.param("history", marks=needs_git), "source"])
+@pytest.mark.parametrize("command", ["history", "source"])
 def test_a_failed_download_is_named_and_spoils_nothing(publish, probe, command):
     status, output, errors = probe(command, "f", "--sklearn", "1.3.0")
     assert (status, output) == (2, "")
@@ -81,7 +77,6 @@ def test_a_failed_download_is_named_and_spoils_nothing(publish, probe, command):
     assert probe(command, "f", "--sklearn", "1.3.0")[0] == 0
 
 
-@needs_git
 def test_another_package_up_to_its_installed_release(publish, probe, tmp_path, monkeypatch):
     wheels = [
         publish("toy_box", f"0.{n}", {"toy/__init__.py": f"def f(): return {n // 2}"})

@@ -1,7 +1,6 @@
 """What differs between Windows and other systems, for tests that run on both."""
 
 import os
-import shutil
 import subprocess
 import sys
 
@@ -15,9 +14,6 @@ PYTHON = os.path.join(SCRIPTS, "python.exe" if WINDOWS else "python")
 def windows_lacks(what):
     """Skips a test on Windows. Use it only for what the system itself does not have."""
     return pytest.mark.skipif(WINDOWS, reason=f"Windows has no {what}")
-
-
-needs_git = pytest.mark.skipif(not shutil.which("git"), reason="git is not installed")
 
 
 def site_packages(environment):

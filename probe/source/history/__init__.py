@@ -1,1 +1,1 @@
-"""How a definition changed, read from a git repository."""
+"""How a definition changed, read from published releases or from a clone."""

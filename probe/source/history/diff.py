@@ -33,6 +33,7 @@ def diff(old: Code, new: Code, patterns: Sequence[str] = ()) -> list[Row]:
     headed: set[int] = set()
 
     def enclose(position: int, depth: int) -> None:
+        """Add the headers of the blocks around `position`, unless they are shown already."""
         headers = []
         for index in reversed(range(position)):
             if new[index].depth < depth:
@@ -77,11 +78,13 @@ def differences(old: Code, new: Code) -> Iterator[tuple[int, Code, Code]]:
 
 
 def _touching(statements: Code, others: Code, patterns: Sequence[str]) -> Code:
+    """The statements that hold a pattern, or that begin like one on the other side that does."""
     openings = {_opening(other) for other in others if other.holds(patterns)}
     return [s for s in statements if s.holds(patterns) or _opening(s) in openings]
 
 
 def _opening(statement: Statement) -> str:
+    """An assignment's target, or else the statement's first line."""
     return statement.header.text.partition("\n")[0].partition(" = ")[0]
 
 

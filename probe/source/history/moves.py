@@ -8,12 +8,14 @@ from difflib import SequenceMatcher
 
 from probe.source.bindings import by_precedence, names_defined
 from probe.source.definitions import Definition
-from probe.source.history.repository import Repository
+from probe.source.history.commits import Commits
 from probe.source.modules import Module, UnreadableSource
 from probe.source.statements import statements_of, without_comments
 
 # A whole release alters hundreds of files. Then only those that define the name are parsed.
 MOST_FILES_PARSED_BLINDLY = 30
+# The share of words that two versions must have in common. An equal name is evidence in itself,
+# so less will do. Under another name it is half, as git asks of a renamed file.
 LIKENESS_UNDER_SAME_NAME = 0.3
 LIKENESS_UNDER_OTHER_NAME = 0.5
 FEWEST_WORDS_TO_RECOGNISE = 15  # One `return self` looks like any other.
@@ -34,12 +36,12 @@ def definition_in(module: Module | None, qualname: str) -> Definition | None:
 
 
 def predecessor(
-    repository: Repository, parent: str, commit: str, definition: Definition
+    commits: Commits, parent: str, commit: str, definition: Definition
 ) -> Definition | None:
     """The definition of `parent` that `commit` moved or renamed to `definition`."""
     words = _words(definition)
     best, best_likeness = None, 0.0
-    for old, remains in _candidates(repository, parent, commit, definition):
+    for old, remains in _candidates(commits, parent, commit, definition):
         same_name = old.qualname == definition.qualname
         if not same_name and len(words) < FEWEST_WORDS_TO_RECOGNISE:
             continue
@@ -54,15 +56,15 @@ def predecessor(
 
 
 def _candidates(
-    repository: Repository, parent: str, commit: str, definition: Definition
+    commits: Commits, parent: str, commit: str, definition: Definition
 ) -> Iterator[tuple[Definition, Definition | None]]:
     """Old definitions that could be this one, each with what now stands in its place."""
-    paths = repository.altered_paths(parent, commit)
+    paths = commits.altered_paths(parent, commit)
     outermost = definition.qualname.partition(".")[0]
     defines = re.compile(rb"(?:def|class) %s\b" % outermost.encode())
     folder = posixpath.dirname(str(definition.module.file))
     for path in paths:
-        before, after = repository.module(parent, path), repository.module(commit, path)
+        before, after = commits.module(parent, path), commits.module(commit, path)
         if before is None or not (
             len(paths) <= MOST_FILES_PARSED_BLINDLY
             or path == str(definition.module.file)
@@ -86,7 +88,7 @@ def _words(definition: Definition) -> list[str]:
 
 
 def _likeness(old: list[str], new: list[str], needed: float) -> float:
-    """Between `needed` and 1, or else 0."""
+    """The share of words that the two have in common, or 0 if that is less than `needed`."""
     matcher = SequenceMatcher(None, old, new, autojunk=False)
     likeness = matcher.ratio() if matcher.quick_ratio() >= needed else 0.0
     return likeness if likeness >= needed else 0.0

@@ -1,7 +1,6 @@
 """Fills an archive with the releases that a history needs."""
 
 import json
-import os
 import sys
 import tempfile
 from collections.abc import Callable, Sequence
@@ -17,12 +16,13 @@ from probe.environments.selection import choose
 from probe.environments.sources import has_source, release_source
 from probe.errors import ProbeError
 from probe.source.distributions import Distribution, distributions_in, owner_of
-from probe.source.history.archive import Archive
-from probe.source.history.repository import Repository
+from probe.source.history.archive import Archive, Releases
 from probe.source.installed import codebase_of
 from probe.source.modules import Module
 from probe.source.symbols import parse_symbol
+from probe.storage.files import written_whole
 
+# For a package other than scikit-learn, whose releases may be hundreds, and each a download.
 OTHER_RELEASES = 10
 
 
@@ -33,25 +33,28 @@ class Listener(NamedTuple):
 
 def published_releases(
     symbol: str, listener: Listener, *, spec: str | None, python: str | None, last: int | None
-) -> tuple[Repository, str]:
+) -> tuple[Releases, str]:
     """The releases of the package that `symbol` belongs to, and a name for them."""
     installed = _installed(symbol, python) if spec is None else None
     if installed and installed.name != "scikit-learn":
         archive, versions = _other_archive(installed, last or OTHER_RELEASES, listener)
         span = " to ".join(dict.fromkeys([versions[0], versions[-1]]))
-        return archive.open(dict.fromkeys(versions)), f"{installed.name} {span}"
+        return Releases(archive, dict.fromkeys(versions, "")), f"{installed.name} {span}"
     versions = resolve_spec("all" if spec is None else spec)
     if installed:
         versions = [v for v in versions if Version(v) <= Version(installed.version)] or versions[:1]
     versions = versions[-(last or 0) :]
     table = release_table()
-    dates = {version: table[version].released if version in table else None for version in versions}
-    repository = _sklearn_archive(versions, listener).open(dates)
-    return repository, f"scikit-learn {describe_versions(versions)}"
+    dates = {version: table[version].released if version in table else "" for version in versions}
+    releases = Releases(_sklearn_archive(versions, listener), dates)
+    return releases, f"scikit-learn {describe_versions(versions)}"
 
 
 def _installed(symbol: str, python: str | None) -> Distribution | None:
-    """The installed release that a history ends at. scikit-learn's has none unless asked to."""
+    """The installed release that a history ends at.
+
+    None for scikit-learn with no `python`, whose history goes on to the newest release.
+    """
     files = codebase_of(choose(None if python is None else [python])[0]).files
     package, *rest = parse_symbol(symbol)
     module = files.module(package) if rest and package != "sklearn" else None
@@ -109,9 +112,8 @@ def _other_archive(
             listener.working_on(installed.name + bound)
             known[bound] = _add_newest(archive, installed.name, bound)
             if versions or known[bound]:  # What is unpublished today may be published tomorrow.
-                draft = notes.with_suffix(f".{os.getpid()}")
-                draft.write_text(json.dumps(known))
-                draft.replace(notes)
+                with written_whole(notes) as file:
+                    file.write(json.dumps(known).encode())
         if not (version := known[bound]):
             break
         versions.append(version)
@@ -121,6 +123,7 @@ def _other_archive(
 
 
 def _add_newest(archive: Archive, name: str, bound: str) -> str | None:
+    """Add the newest release within `bound`, such as "<1.4", and give its version if any."""
     from probe.environments.installer import NoSolution, uv
 
     with tempfile.TemporaryDirectory() as scratch:

@@ -7,9 +7,9 @@ from typing import NamedTuple
 
 from probe.source.bindings import warns_of_deprecation
 from probe.source.definitions import Definition
+from probe.source.history.commits import Commit, Commits
 from probe.source.history.diff import Row, diff, same_code
 from probe.source.history.moves import definition_in, predecessor
-from probe.source.history.repository import Commit, Repository
 from probe.source.lookup import Codebase
 from probe.source.misses import SymbolMissing
 from probe.source.modules import UnreadableSource
@@ -55,56 +55,56 @@ class _Version(NamedTuple):
 
 
 def history_of(
-    repository: Repository, symbol: str, *, label: str, patterns: Sequence[str] = ()
+    commits: Commits, symbol: str, *, label: str, patterns: Sequence[str] = ()
 ) -> History:
     """With `patterns`, plain changes are kept only if they touch a statement that holds one."""
-    latest, removal = _latest(repository, symbol, label)
+    latest, removal = _latest(commits, symbol, label)
     changes = []
     if removal:
-        changes.append(Change(repository.describe(removal), Event.REMOVED, *latest.place))
-    for event, newer, older in _steps(repository, latest):
+        changes.append(Change(commits.describe(removal), Event.REMOVED, *latest.place))
+    for event, newer, older in _steps(commits, latest):
         compared = event is not Event.UNREADABLE
         rows = diff(older.code if older else [], newer.code, patterns) if compared else []
         if rows or event is not Event.CHANGED:
             came_from = older.place if older and event is Event.MOVED else None
-            commit = repository.describe(newer.commit)
+            commit = commits.describe(newer.commit)
             changes.append(Change(commit, event, *newer.place, rows, came_from))
     return History(latest.definition.full_name, changes[::-1])
 
 
-def _latest(repository: Repository, symbol: str, label: str) -> tuple[_Version, str | None]:
+def _latest(commits: Commits, symbol: str, label: str) -> tuple[_Version, str | None]:
     """The newest version of the symbol, and the commit that removed it if one did."""
 
     def find(commit: str) -> _Version:
-        home = "sklearn" if repository.file(commit, "sklearn").is_dir() else ""
-        codebase = Codebase(repository.files(commit), home=home, label=label)
+        home = "sklearn" if commits.file(commit, "sklearn").is_dir() else ""
+        codebase = Codebase(commits.files(commit), home=home, label=label)
         return _Version.of(commit, codebase.find(symbol))
 
     try:
-        return find(repository.head), None
+        return find(commits.head), None
     except SymbolMissing:
-        lingering = None
-        for commit in repository.commits_defining(parse_symbol(symbol)[-1]):
-            for parent in repository.lineage.parents[commit]:
+        deprecated = None
+        for commit in commits.commits_defining(parse_symbol(symbol)[-1]):
+            for parent in commits.parents(commit):
                 with contextlib.suppress(SymbolMissing, UnreadableSource):
                     last = find(parent)
                     # A deprecated copy can outlive the definition that people mean.
                     if not warns_of_deprecation(last.definition.module.tree):
                         return last, commit
-                    lingering = lingering or (last, commit)
-        if lingering:
-            return lingering
+                    deprecated = deprecated or (last, commit)
+        if deprecated:
+            return deprecated
         raise
 
 
 def _steps(
-    repository: Repository, current: _Version
+    commits: Commits, current: _Version
 ) -> Iterator[tuple[Event, _Version, _Version | None]]:
     """Each event, newest first, with the versions after and before it."""
-    graph: dict[str, list[str]] = {}
+    graph: dict[str, list[str]] = {}  # The history of the file that the definition is now in.
     while True:
         if not graph:
-            graph = repository.file_history(current.commit, current.place[0])
+            graph = commits.file_history(current.commit, current.place[0])
             current = current._replace(commit=next(iter(graph)))
         earlier: list[_Version] = []
         pending = list(graph[current.commit])
@@ -113,7 +113,7 @@ def _steps(
             commit = pending.pop(0)
             path, qualname = current.place
             try:
-                if found := definition_in(repository.module(commit, path), qualname):
+                if found := definition_in(commits.module(commit, path), qualname):
                     earlier.append(_Version.of(commit, found))
             except UnreadableSource:
                 if commit not in skipped:
@@ -122,7 +122,7 @@ def _steps(
         # Like blame, follow the side of a merge that already had this code, to find its author.
         older = next((v for v in earlier if same_code(v.code, current.code)), None)
         if older is None:
-            event, older = (Event.CHANGED, earlier[0]) if earlier else _origin(repository, current)
+            event, older = (Event.CHANGED, earlier[0]) if earlier else _origin(commits, current)
             yield event, current, older
             for commit in (commit for commit in graph if commit in skipped):
                 yield Event.UNREADABLE, current._replace(commit=commit), None
@@ -133,9 +133,10 @@ def _steps(
         current = older
 
 
-def _origin(repository: Repository, first: _Version) -> tuple[Event, _Version | None]:
-    parents = repository.lineage.parents[first.commit]
+def _origin(commits: Commits, first: _Version) -> tuple[Event, _Version | None]:
+    """How the definition came into its file, and what it was before if it moved there."""
+    parents = commits.parents(first.commit)
     for parent in parents:
-        if moved := predecessor(repository, parent, first.commit, first.definition):
+        if moved := predecessor(commits, parent, first.commit, first.definition):
             return Event.MOVED, _Version.of(parent, moved)
     return (Event.APPEARED if parents else Event.ALREADY_THERE), None

@@ -102,7 +102,7 @@ def _what_happened(change: Change, published: bool, shallow: bool) -> str:
 
 def _release_heading(change: Change, what: str) -> list[Text]:
     commit = change.commit
-    date = "" if commit.date == "1970-01-01" else f"  {commit.date}"
+    date = f"  {commit.date}" if commit.date else ""
     return [Text.assemble((commit.first_release or "", "bold yellow"), (date, "dim"), f"  {what}")]
 
 
