@@ -20,6 +20,10 @@ def package_name(user_folder: str) -> str:
         and spec.origin
         and os.path.dirname(os.path.realpath(spec.origin)) == os.path.dirname(HERE)
     ):
+        # It may be found only in the user's folder, which joins `sys.path` when their code starts.
+        sys.path.insert(0, user_folder)
+        importlib.import_module("probe")
+        del sys.path[0]
         return "probe"
     sys.path.append(os.path.join(HERE, "alias"))
     return "_split_probe"
