@@ -19,12 +19,13 @@ from probe.environments.installer import NoSolution, uv
 from probe.environments.interpreter import Environment, home_of, interpreter_in
 from probe.environments.platforms import OLDEST_PYTHON, this_platform
 from probe.environments.pythons import installed_pythons
-from probe.environments.releases import Release, release_table
+from probe.environments.releases import Release, full_version, release_table
 from probe.errors import CannotBuildHere, ProbeError
 
-_OLDEST_FROM_UV = "3.8"
+_OLDEST_FROM_UV = "3.8"  # uv downloads no older Python.
+# What scikit-learn imports, and so what has to be of the release's own time.
 _DEPENDENCIES = ("numpy", "scipy", "joblib", "threadpoolctl")
-# For a release whose wheels are all for Pythons that the recorder cannot run on.
+# What 0.18.0 is compiled against. Its wheels are all for Pythons too old for the recorder.
 _SOURCE_BUILD_NEEDS = ("numpy==1.14.6", "scipy==1.0.1", "setuptools==40.8.0", "wheel==0.33.1")
 
 
@@ -35,20 +36,33 @@ def release_environment(
     extras = sorted(set(extra_packages))
     suffix = "-" + hashlib.sha256("\n".join(extras).encode()).hexdigest()[:10] if extras else ""
     entry = cache_folder() / "environments" / f"{version}{suffix}"
-    ensure(entry, lambda: _build(entry, version, extras, announce), _is_usable)
+    ensure(
+        entry,
+        lambda: _build(entry, version, extras, announce),
+        lambda _: _is_usable(entry, version),
+    )
     python = interpreter_in(entry)
     if python is None:
         raise ProbeError(f"the environment for {version} was removed while in use")
     return Environment(python, version, built=True)
 
 
-def _is_usable(entry: Path) -> bool:
+def _is_usable(entry: Path, version: str) -> bool:
     # An environment breaks when the Python that it was made from is uninstalled.
     python = interpreter_in(entry)
-    return is_complete(entry) and python is not None and home_of(python).is_dir()
+    has_python = python is not None and home_of(python).is_dir()
+    return is_complete(entry) and has_python and _holds_release(entry, version)
+
+
+def _holds_release(entry: Path, version: str) -> bool:
+    """Whether its scikit-learn is still that release. Installing another package can replace it."""
+    folders = [entry / "Lib/site-packages", *entry.glob("lib/*/site-packages")]
+    infos = (info for folder in folders for info in folder.glob("scikit_learn-*.dist-info"))
+    return {full_version(info.stem.partition("-")[2]) for info in infos} == {version}
 
 
 def _build(entry: Path, version: str, extras: list[str], announce: Callable[[str], None]) -> str:
+    """Try each Python and each way to choose versions, and describe the first that installs."""
     release = release_table().get(version)
     with_wheels = this_platform().pythons_for(release) if release else []
     from_source = bool(release) and not with_wheels
@@ -121,12 +135,17 @@ def _create_from_download(
         return python
     if from_uv:
         raise CannotBuildHere(
-            f"no Python that it runs on is installed, and uv could not download {python}"
+            f"needs Python {_span(candidates)}, which is not installed, and uv could not download "
+            f"{python}"
         )
     raise CannotBuildHere(
         f"needs a Python before {_OLDEST_FROM_UV}, which probe can fetch only if conda, mamba or "
         "micromamba is installed"
     )
+
+
+def _span(pythons: list[str]) -> str:
+    return " to ".join(dict.fromkeys([pythons[0], pythons[-1]]))
 
 
 def _names(requirements: Sequence[str]) -> set[str]:

@@ -78,7 +78,8 @@ def ensure(
 
 def _build(entry: Path, fill: Callable[[], str]) -> None:
     if unfinished_mark(entry).exists() and entry.exists():
-        with _holding(entry / ".lock"):  # uv's own: it outlives a probe that is killed outright.
+        # If probe was killed outright, its uv may still be installing here. Wait for uv's lock.
+        with _holding(entry / ".lock"):
             pass
     discard(entry)
     # Virtual environments cannot be moved, so build in place and mark the end.
@@ -94,7 +95,8 @@ def _build(entry: Path, fill: Callable[[], str]) -> None:
 
 
 def discard(entry: Path) -> None:
-    # The mark goes first, so that an interrupted removal leaves nothing that looks usable.
+    """Delete `entry`, but only if one of our marks shows that we made it."""
+    # The mark of completion goes first, so that an interrupted removal leaves nothing usable.
     if is_complete(entry):
         (entry / COMPLETE).replace(unfinished_mark(entry))
     if entry.exists():
@@ -107,7 +109,7 @@ def discard(entry: Path) -> None:
 
 
 def _remove_tree(folder: Path) -> None:
-    if sys.platform == "win32":  # It refuses to delete read-only files, such as git's objects.
+    if sys.platform == "win32":  # It refuses to delete read-only files.
         for path in folder.rglob("*"):
             if not os.access(path, os.W_OK):
                 path.chmod(stat.S_IWRITE)

@@ -8,6 +8,7 @@ from pathlib import Path
 from probe.environments.processes import describe_exit, run_process
 from probe.errors import ProbeError
 
+# Only there to end a hang: compiling 0.18.0, or a download on a slow line, takes minutes.
 INSTALL_TIME_LIMIT = 1800.0
 
 
@@ -38,6 +39,7 @@ def uv(
 
 
 def one_line(errors: str, limit: int = 500) -> str:
+    """An installer's message without its drawing characters, cut to fit a cell of a table."""
     text = " ".join(re.sub(r"^error:|[\u00d7\u2500-\u25ff]", " ", errors).split())
     # The start says what failed, and the end says why.
     return text if len(text) <= limit else f"{text[: limit // 2]} ... {text[-limit // 2 :]}"

@@ -10,9 +10,11 @@ from pathlib import Path
 from probe.errors import ProbeError
 
 BOOT = Path(__file__).parent.parent / "remote" / "boot.py"
+# Our experiments take seconds. This leaves room for a first import on a slow, busy computer.
 TIME_LIMIT = 120.0
 
 _PRINT_SEARCH_PATHS = "import sys; print('\\0'.join(['sys.path'] + sys.path + ['']))"
+_LONGEST_CAUSE = 300  # It is shown in a cell of a table.
 _COMPILED_STACK = ("sklearn", "numpy", "scipy")
 _CONDA_FOLDERS = ("", "Library/mingw-w64/bin", "Library/usr/bin", "Library/bin", "Scripts")
 
@@ -119,7 +121,7 @@ def _cause(errors: str) -> str:
     lines: list[str] = exceptions or errors.strip().splitlines() or [""]
     if "No module named 'sklearn'" in lines[-1]:
         return "scikit-learn is not installed in this environment"
-    return lines[-1][:300]
+    return lines[-1][:_LONGEST_CAUSE]
 
 
 def interpreter_in(folder: Path) -> Path | None:
@@ -140,6 +142,8 @@ def from_path(path: str | os.PathLike[str]) -> Environment:
             raise ProbeError(f"{typed} is not a Python environment: it holds no interpreter")
     elif os.path.isfile(place):
         python = Path(place)
+    elif sys.platform == "win32" and os.path.isfile(f"{place}.exe"):  # As its shells allow.
+        python = Path(f"{place}.exe")
     elif found := shutil.which(place):
         python = Path(found)
     else:

@@ -64,4 +64,5 @@ def this_platform() -> Platform:
     # Windows names the processor even to a Python that it emulates, so ask Python there.
     on_windows = sys.platform == "win32"
     key = sysconfig.get_platform() if on_windows else f"{sys.platform}-{platform.machine()}"
+    # Elsewhere only 0.18.0 is ruled out, with "no wheels for Python 3.6 before 0.18.1".
     return PLATFORMS.get(key, Platform("Python 3.6", "0.18.1"))

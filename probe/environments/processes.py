@@ -13,6 +13,7 @@ from pathlib import Path
 from typing import IO, TYPE_CHECKING, Any
 
 from probe.environments.signals import stop_if_signalled
+from probe.environments.windows_job import CREATE_SUSPENDED, resumed_in_job
 from probe.errors import ProbeError
 
 if TYPE_CHECKING:
@@ -20,6 +21,7 @@ if TYPE_CHECKING:
 
 Child = subprocess.Popen[bytes]
 
+# How often a wait looks for a signal: soon enough that Ctrl-C seems to act at once.
 POLL_SECONDS = 0.1
 # Long enough for joblib's helper process to remove the workers' shared memory.
 _SECONDS_TO_LEAVE = 2.0
@@ -37,9 +39,11 @@ def started(
     """A running child. If it outlasts the block it is ended, with all that it started.
 
     A user's program runs in the `foreground`: it shares our terminal and open files, as it would
-    share the shell's. Any other child gets a session of its own, which ends with it.
+    share the shell's. Any other child gets a session of its own, or on Windows a job, so that its
+    workers end with it even if it crashes.
     """
     stop_if_signalled()
+    on_windows = sys.platform == "win32"
     try:
         child: Child = subprocess.Popen(
             command,
@@ -47,13 +51,16 @@ def started(
             cwd=folder,
             start_new_session=not foreground,
             # On Windows, children that start together would inherit each other's streams.
-            close_fds=not foreground or sys.platform == "win32",
+            close_fds=not foreground or on_windows,
+            creationflags=CREATE_SUSPENDED if on_windows and not foreground else 0,
             **streams,
         )
     except OSError as error:
         raise ProbeError(f"cannot run {command[0]}: {error.strerror}") from error
-    with child:
+    with child, contextlib.ExitStack() as job:
         try:
+            if on_windows and not foreground:
+                job.enter_context(resumed_in_job(child.pid))
             yield child
         finally:
             if child.poll() is None:

@@ -17,16 +17,18 @@ from probe.environments.signals import signals_held
 from probe.errors import ProbeError
 from probe.remote.handover import Handover
 
-# Ctrl-C may have gone to our whole process group. A program that got it has left by then.
+# A SIGINT that did not come from the keyboard may have reached the program too, or only us. It is
+# passed on after this long, by when a program that had it already has ended.
 _SECONDS_BEFORE_REPEATING_CTRL_C = 2
-# How long a program may put off a signal that would have ended it at once under plain Python.
+# How long a program gets to save its recording after a signal, before it is killed. That is half
+# the time that `docker stop` allows, which leaves the rest for the report.
 _SECONDS_OF_GRACE = 5
 
 
 def _advice_for_command(words: Sequence[str]) -> str:
     """People often type the command that they would run without the probe."""
     name, rest = words[0], words[1:]
-    if re.fullmatch(r"python[\d.]*", name):
+    if re.fullmatch(r"(py|python[\d.]*)(\.exe)?", name):
         return f". Leave `{name}` out" + (f", and write only `{' '.join(rest)}`" if rest else "")
     if not name.isidentifier():
         return ""

@@ -12,7 +12,9 @@ from probe.environments.cache import cache_folder
 from probe.environments.releases import full_version, is_exact, parse_spec, release_table
 from probe.errors import ProbeError
 
+# Releases are weeks apart, so an answer that is a day old is good enough.
 _REMEMBER_SECONDS = 24 * 60 * 60
+# The user waits for this before anything runs, and the table is there to fall back on.
 _TIME_LIMIT = 10.0
 
 

@@ -7,8 +7,6 @@ from probe.environments.cache import cache_folder, ensure, is_complete
 from probe.environments.releases import full_version, release_table
 from probe.errors import ProbeError
 
-__all__ = ["cache_folder", "has_source", "release_source"]
-
 
 def _entry(version: str) -> Path:
     return cache_folder() / "sources" / full_version(version)

@@ -10,7 +10,7 @@ COMMENT_LIMIT = 600  # Stack Overflow's, in characters.
 
 # What reports draw with, and its look-alike in ASCII. Each is as wide, so columns stay aligned.
 _LOOK_ALIKES = dict(
-    zip("─━│┃├└┌┐┘┤┬┴┼╭╮╰╯█▓▒░■□•·→←…", "--|||`+++|+++++++##+.#.*.><~", strict=True)
+    zip("▌─━│┃├└┌┐┘┤┬┴┼╭╮╰╯█▓▒░■□•·→←…", "|--|||`+++|+++++++##+.#.*.><~", strict=True)
 )
 
 

@@ -7,9 +7,9 @@ from pathlib import Path
 import pytest
 from platforms import OWN_CONSOLE, WINDOWS
 
-from probe.environments import builds
+from probe.environments import builds, published
 from probe.environments.cache import ensure, unfinished_mark
-from probe.environments.installer import NoSolution
+from probe.environments.installer import NoSolution, uv
 from probe.environments.published import answer_file, resolve_spec
 from probe.environments.pythons import installed_pythons
 from probe.environments.releases import parse_spec
@@ -45,11 +45,13 @@ def test_an_extra_cannot_replace_a_release_built_from_source(index, bare, monkey
     builds._install(bare, "0.18.0", ["sampler"], [], from_source=True)
     installed = {path.stem for path in bare.rglob("*.dist-info")}
     assert {"scikit_learn-0.18", "sampler-1.0"} <= installed
+    assert builds._holds_release(bare, "0.18.0")
     with pytest.raises(NoSolution):
         builds._install(bare, "0.18.0", ["sampler==2.0"], [], from_source=True)
 
 
-def test_releases_newer_than_the_table(index, evaluate):
+def test_releases_newer_than_the_table(index, evaluate, monkeypatch):
+    monkeypatch.setattr(published, "_TIME_LIMIT", 600)  # A busy computer is not an offline one.
     (last,) = parse_spec("latest")
     for version in (last, "1.99.0", "1.99.1", "2.0.0rc1"):
         index.publish("scikit-learn", version)
@@ -120,6 +122,13 @@ def test_an_environment_that_lost_its_python_is_built_again(index, evaluate):
     assert "uninstalled" not in settings.read_text()
 
 
+def test_an_environment_whose_release_was_replaced_is_built_again(index, evaluate, tmp_path):
+    index.publish("scikit-learn", "1.8.0")
+    python = build().python
+    uv("pip", "install", "--python", python, "scikit-learn==1.8.0", folder=tmp_path)
+    assert evaluate(build(), VERSIONS) == "1.7.2 1.0 1.0"
+
+
 def test_simultaneous_builds_make_one_environment(index, evaluate):
     outcomes = run_each(choose([], "1.7.2") * 3, lambda e: evaluate(e, VERSIONS), parallel=True)
     assert [outcome.value for outcome in outcomes] == ["1.7.2 1.0 1.0"] * 3
@@ -184,7 +193,7 @@ def test_envs_removes_what_we_built_and_nothing_else(index, cache, cli, bare):
     unfinished_mark(unfinished).touch()
     theirs = [shutil.move(bare, cache / "environments/1.6.1"), cache / "history/mine"]
     history = ensure(cache / "history/joblib", lambda: "commits")
-    (history / "packed").touch(0o444)  # As git leaves its files.
+    (history / "packed").touch(0o444)  # Windows refuses to delete it as it is.
     theirs[1].mkdir()
     (theirs[1] / "notes.txt").touch()
     with pytest.raises(ProbeError, match="probe did not make it"):

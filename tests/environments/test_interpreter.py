@@ -4,15 +4,26 @@ import sysconfig
 from pathlib import Path
 
 import pytest
-from platforms import PYTHON, site_packages, windows_lacks
+from platforms import PYTHON, SCRIPTS, site_packages, windows_lacks
 
-from probe.environments.interpreter import Environment, default_environment, from_path
+from probe.environments.interpreter import BOOT, Environment, default_environment, from_path
 from probe.errors import ProbeError
 
 
 def test_a_folder_or_its_interpreter_name_the_same_environment(bare):
     assert from_path(bare).python == from_path(bare / PYTHON).python == bare / PYTHON
     assert site_packages(bare) in from_path(bare).search_paths()
+
+
+def test_an_interpreter_needs_no_extension(bare):
+    assert from_path(bare / SCRIPTS / "python").python == bare / PYTHON
+
+
+def test_probe_is_imported_from_beside_the_users_script(bare, monkeypatch):
+    """As for a script in the top folder of a clone, run where probe is not installed."""
+    monkeypatch.setenv("SPLIT_PROBE_USER_FOLDER", str(BOOT.parents[2]))
+    with pytest.raises(ProbeError, match=r"No module named 'probe\.no_such_experiment'"):
+        from_path(bare).call("no_such_experiment")
 
 
 def test_an_environment_that_shares_our_binary_is_not_our_own(bare):

@@ -53,7 +53,11 @@ def test_apple_silicon_begins_with_1_0_2_and_python_3_8():
         ("win-amd64", "0.18.0", "no wheels for Python 3.6 on Windows before 0.18.2"),
         ("linux-x86_64", "0.18.0", "gcc or g++ is not installed"),
         ("win-amd64", "0.18.2", "only if conda, mamba or micromamba is installed"),
-        ("linux-x86_64", "0.23.2", "uv could not download 3.8"),
+        (
+            "linux-x86_64",
+            "0.23.2",
+            "3.6 to 3.8, which is not installed, and uv could not download 3.8",
+        ),
     ],
 )
 def test_the_reason_is_the_first_that_stands_in_the_way(be_on, key, version, reason):

@@ -47,7 +47,6 @@ def test_a_child_that_outlasts_its_block_ends_with_all_that_it_started(tmp_path,
     assert_grandchild_ends(tmp_path / "worker")
 
 
-@windows_lacks("sessions, by which an ended child's workers could be found")
 def test_a_worker_left_behind_does_not_hold_up_the_answer(tmp_path):
     command = [sys.executable, "-c", CHILD, str(tmp_path / "worker"), "0"]
     assert run_process(command, variables=os.environ, timeout=60).stdout == "started\n"

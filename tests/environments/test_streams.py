@@ -10,11 +10,11 @@ from platforms import windows_lacks
 from probe.errors import ProbeError
 from probe.storage.files import written_whole
 
-SHOW = "from probe.output.console import make_console; make_console().print('├─ é └─ 日')"
+SHOW = "from probe.output.console import make_console; make_console().print('├─ é └─ ▌日')"
 
 
 @pytest.mark.parametrize(
-    ("encoding", "shown"), [("cp1252", "|- é `- \\u65e5"), ("utf-8", "├─ é └─ 日")]
+    ("encoding", "shown"), [("cp1252", "|- é `- |\\u65e5"), ("utf-8", "├─ é └─ ▌日")]
 )
 def test_only_what_an_encoding_lacks_is_spelt_in_ascii(encoding, shown):
     variables = {**os.environ, "PYTHONIOENCODING": encoding}

@@ -152,6 +152,7 @@ def test_the_table_and_the_command_line_add_up(cli, tmp_path):
     [
         (["pytest", "tests"], "write `-m pytest`, or use `pytest --probe`"),
         (["python3", "train.py"], "Leave `python3` out"),
+        (["py", "train.py"], "Leave `py` out"),
         (["missing.py"], "no script or notebook at missing.py\n"),
     ],
 )
