@@ -5,6 +5,7 @@ deletes the file when it is closed, so not even a killed process leaves one behi
 """
 
 import os
+import sys
 import tempfile
 import threading
 import weakref
@@ -48,7 +49,7 @@ class _File:
         return start
 
     def read(self, start: int, size: int) -> bytes:
-        if hasattr(os, "pread"):  # It leaves the position alone, which forked processes share.
+        if sys.platform != "win32":  # This leaves the position alone, which forked processes share.
             return os.pread(self._descriptor(), size, start)
         with self._lock:
             os.lseek(self._descriptor(), start, os.SEEK_SET)
