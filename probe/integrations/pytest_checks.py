@@ -17,7 +17,7 @@ from probe.capture.scope import current
 from probe.configuration import Options, project_options
 from probe.errors import ProbeError
 from probe.integrations.pytest_summary import REPORT_FIELD, Outcome
-from probe.integrations.shared_fixtures import SharedFixtures
+from probe.integrations.shared_work import SharedWork
 
 _RECORDING = pytest.StashKey[Recording]()
 _OUTCOME = pytest.StashKey[Outcome]()
@@ -64,7 +64,19 @@ class Checks:
         self._options = _options(config)
         self._open = contextlib.ExitStack()
         self._log = Log()  # Of the test that is running.
-        self._shared = SharedFixtures()
+        self._shared = SharedWork()
+
+    @pytest.hookimpl(wrapper=True)
+    def pytest_make_collect_report(
+        self, collector: pytest.Collector
+    ) -> Generator[None, object, object]:
+        if not isinstance(collector, pytest.Module):
+            return (yield)
+        with _recording(self._options) as recording:
+            scope = current()
+            assert scope is not None
+            with self._shared.importing(collector, recording.log, scope):
+                return (yield)
 
     @pytest.hookimpl(wrapper=True)
     def pytest_runtest_protocol(self) -> Generator[None, object, object]:

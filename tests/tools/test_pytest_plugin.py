@@ -186,6 +186,26 @@ def test_a_shared_fixture_counts_for_every_test_that_uses_it(run_pytest):
     assert "error[group-on-both-sides]" in failures["groups"]
 
 
+@pytest.mark.slow
+def test_what_runs_on_import_counts_for_the_tests_that_build_on_it(run_pytest, tmp_path):
+    start = SUITE.partition("@pytest.fixture")[0] + (
+        "def select(k, X=X, y=y): return SelectKBest(f_regression, k=k).fit_transform(X, y)\n"
+        "def score(X, y=y): return cross_val_score(Ridge(), X, y)\n"
+    )
+    files = {
+        "prepared": "X, y = X[:30] * 2, y[:30]\nbest = select(3, X, y)",
+        "test_a": "import prepared\ndef test_raw(): score(prepared.X, prepared.y)",
+        "test_b": "from prepared import best, y\ndef test_helper(): score(best, y)",
+        "test_c": "best = select(2)\ndef test_top(): score(best)\ndef test_beside(): score(X)",
+        "test_d": "scores = score(select(1))\ndef test_scored_on_import(): assert len(scores)",
+    }
+    for name, text in files.items():
+        (tmp_path / f"{name}.py").write_text(start + text)
+    failures = run_pytest("--probe", suite="def test_other_module(): pass").failures
+    assert set(failures) == {"helper", "top", "scored_on_import"}
+    assert all("error[fitted-on-test-labels]" in text for text in failures.values())
+
+
 def test_without_the_option_nothing_is_imported(run_pytest, tmp_path, monkeypatch):
     monkeypatch.setenv("PYTEST_DISABLE_PLUGIN_AUTOLOAD", "1")  # Other plugins import NumPy.
     (tmp_path / "probe.py").write_text("OWN = True")
