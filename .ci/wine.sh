@@ -9,6 +9,9 @@ need_wine() {
   export WINEPREFIX=$scratch/wine WINEDEBUG=-all WINEPATH="Z:${tools//\//\\}\\windows"
   # Wine's own C runtime lacks functions that NumPy needs, so prefer the one beside Python.
   export WINEDLLOVERRIDES="ucrtbase=n,b"
+  # One server for the whole stage. Otherwise it stops after each command, as the next one starts.
+  mkdir "$WINEPREFIX"
+  wineserver --persistent
   in_windows "winecfg -v win10"
 
   # uv takes random bytes from a DLL that Wine 8 lacks. This one forwards to an older equivalent.
@@ -17,9 +20,18 @@ need_wine() {
     -o "$WINEPREFIX/drive_c/windows/system32/bcryptprimitives.dll"
 }
 
+# Ends this run's own Wine, with any process that a test left behind.
+stop_wine() {
+  if [ -d "$scratch/wine" ]; then
+    WINEPREFIX=$scratch/wine wineserver --kill || true  # It fails if none is running.
+    WINEPREFIX=$scratch/wine wineserver --wait
+  fi
+}
+
 # Runs one line in Windows' command interpreter, and gives its exit status.
 in_windows() {
   # Through a file, since quotes do not survive Wine's command line. Python needs pipes for streams.
   printf '@%s\r\n' "$1" >"$scratch/line.bat"
-  LC_ALL=C.UTF-8 wine cmd /c "Z:${scratch//\//\\}\\line.bat" </dev/null 2>&1 | cat
+  # Nothing waits for `cat`, since Wine's services and any stray worker keep its pipe open.
+  LC_ALL=C.UTF-8 wine cmd /c "Z:${scratch//\//\\}\\line.bat" </dev/null > >(cat) 2>&1
 }

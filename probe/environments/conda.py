@@ -41,7 +41,8 @@ def fetch_python(conda: str, python: str, announce: Callable[[str], None]) -> Pa
             raise _failures[entry]
         tool = Path(conda).stem
         announce(f"Fetching Python {python} from conda-forge with {tool}, once.")
-        command = [conda, "create", "--yes", "--quiet", "--prefix", str(entry / _PREFIX)]
+        # Not with --quiet, under which micromamba fails without a word.
+        command = [conda, "create", "--yes", "--prefix", str(entry / _PREFIX)]
         done = run_process(
             [*command, "--override-channels", "--channel", "conda-forge", f"python={python}"],
             # Keeps it out of `conda env list`.

@@ -20,8 +20,8 @@ from probe.remote.handover import Handover
 # A SIGINT that did not come from the keyboard may have reached the program too, or only us. It is
 # passed on after this long, by when a program that had it already has ended.
 _SECONDS_BEFORE_REPEATING_CTRL_C = 2
-# How long a program gets to save its recording after a signal, before it is killed. That is half
-# the time that `docker stop` allows, which leaves the rest for the report.
+# How long a program gets to stop after a signal, before it is killed. That is half the time that
+# `docker stop` allows, which leaves the rest for saving and for the report.
 _SECONDS_OF_GRACE = 5
 
 
@@ -108,7 +108,7 @@ def _attend(child: Child, signals: list[int], handover: Handover) -> None:
             child.send_signal(signal.SIGINT)
         if handover.signal_is_waiting() or (unattended and signals):
             give_up_at = min(give_up_at, now + _SECONDS_OF_GRACE)
-            if now >= give_up_at:
+            if now >= give_up_at and not handover.is_writing():
                 family += family_of(child)
                 child.kill()
     if family:

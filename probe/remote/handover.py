@@ -44,6 +44,12 @@ class Handover:
             return os.path.getsize(self._pending) > 0
         return False
 
+    def is_writing(self) -> bool:
+        """Whether the program has ended, and its result is on the way."""
+        others = (self._pending, self._destination, self._failure)
+        folder = os.path.dirname(self._pending)  # The program may have removed it.
+        return os.path.isdir(folder) and not any(map(os.path.exists, others))
+
     def failure(self) -> Optional[str]:
         """Why the result is missing, if the program lived to write it."""
         if os.path.exists(self._destination) or os.path.exists(self._pending):

@@ -11,7 +11,7 @@ import zipfile
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
-from platforms import WINDOWS
+from platforms import HANG_SECONDS, WINDOWS
 
 
 def wheel(name, version, files, requires_python, needs=()):
@@ -148,7 +148,7 @@ def evaluate():
 @pytest.fixture
 def wait_for():
     def wait(condition):
-        deadline = time.monotonic() + 60
+        deadline = time.monotonic() + HANG_SECONDS
         while not condition():
             assert time.monotonic() < deadline, "it never happened"
             time.sleep(0.01)

@@ -5,7 +5,7 @@ import sys
 from pathlib import Path
 
 import pytest
-from platforms import OWN_CONSOLE, WINDOWS
+from platforms import HANG_SECONDS, OWN_CONSOLE, WINDOWS
 
 from probe.environments import builds, published
 from probe.environments.cache import ensure, unfinished_mark
@@ -156,7 +156,7 @@ sys.exit(main(["--sklearn", "1.7.2", "--python", "missing"]))
             (cache / "now").touch()
         else:
             process.kill()
-        errors = process.communicate(timeout=60)[1]
+        errors = process.communicate(timeout=HANG_SECONDS)[1]
     left = [path for path in cache.glob("environments/*") if path.is_dir()]
     if gently:
         assert (process.returncode, errors, left) == (130, "probe: interrupted\n", [])

@@ -8,7 +8,7 @@ import sysconfig
 
 import pytest
 from filelock import FileLock
-from platforms import site_packages
+from platforms import HANG_SECONDS, site_packages
 
 import probe
 
@@ -92,7 +92,7 @@ def test_ctrl_c_ends_the_whole_command(both, tmp_path, wait_for, options):
     ) as process:
         wait_for(lambda: len(list(tmp_path.glob("*.started"))) == 1 + len(options))
         process.send_signal(signal.SIGINT)
-        assert process.wait(60) == 130
+        assert process.wait(HANG_SECONDS) == 130
     started = list(tmp_path.glob("*.started"))
     assert len(started) == 1 + len(options)
     for mark in started:

@@ -6,7 +6,7 @@ import threading
 
 import pytest
 from filelock import FileLock
-from platforms import OWN_CONSOLE, windows_lacks
+from platforms import HANG_SECONDS, OWN_CONSOLE, windows_lacks
 
 from probe.environments.processes import run_process, started
 from probe.environments.selection import choose, run_each
@@ -31,7 +31,7 @@ time.sleep(float(sys.argv[2]))
 
 def assert_grandchild_ends(name):
     assert name.with_suffix(".started").exists()
-    with FileLock(name.with_suffix(".lock"), timeout=60):
+    with FileLock(name.with_suffix(".lock"), timeout=HANG_SECONDS):
         pass
 
 
@@ -49,7 +49,7 @@ def test_a_child_that_outlasts_its_block_ends_with_all_that_it_started(tmp_path,
 
 def test_a_worker_left_behind_does_not_hold_up_the_answer(tmp_path):
     command = [sys.executable, "-c", CHILD, str(tmp_path / "worker"), "0"]
-    assert run_process(command, variables=os.environ, timeout=60).stdout == "started\n"
+    assert run_process(command, variables=os.environ, timeout=HANG_SECONDS).stdout == "started\n"
     assert_grandchild_ends(tmp_path / "worker")
 
 
@@ -79,7 +79,9 @@ with termination_interrupts():
     run_each(choose(sys.argv[1:]), work, parallel={parallel})
 """
     command = [sys.executable, "-c", driver, sys.executable, bare]
-    done = subprocess.run(command, cwd=tmp_path, capture_output=True, timeout=120, **OWN_CONSOLE)
+    done = subprocess.run(
+        command, cwd=tmp_path, capture_output=True, timeout=HANG_SECONDS, **OWN_CONSOLE
+    )
     assert f"Interrupted: {signal.Signals[name]:d}".encode() in done.stderr
     for worker in ["True", "False"][: 1 + parallel]:
         assert_grandchild_ends(tmp_path / worker)
@@ -99,7 +101,7 @@ def test_one_failure_hides_no_other_outcome(bare, parallel):
 
 
 def test_work_overlaps_only_when_asked_to(bare):
-    choices, both = choose([bare, sys.executable]), threading.Barrier(2, timeout=60)
+    choices, both = choose([bare, sys.executable]), threading.Barrier(2, timeout=HANG_SECONDS)
     assert {o.value for o in run_each(choices, lambda _: both.wait(), parallel=True)} == {0, 1}
     in_turn = run_each(choices, lambda _: threading.get_ident(), parallel=False)
     assert {outcome.value for outcome in in_turn} == {threading.get_ident()}

@@ -8,7 +8,7 @@ import textwrap
 
 import psutil
 import pytest
-from platforms import OWN_CONSOLE, PRESS_CTRL_C, windows_lacks
+from platforms import AWAIT_CTRL_C, HANG_SECONDS, OWN_CONSOLE, PRESS_CTRL_C, windows_lacks
 
 import probe
 from probe.storage.reading import read_log
@@ -22,6 +22,7 @@ GridSearchCV(DummyRegressor(), {{"strategy": ["mean", "median"]}}, n_jobs={jobs}
 """
 READY = "print('ready', flush=True)\n"
 STAYS = "signal.signal(signal.SIGINT, signal.SIG_IGN); time.sleep(600)"
+SAVES_SLOWLY = "move = os.replace; os.replace = lambda *a: (time.sleep(7), move(*a)); raise"
 needs_signals = windows_lacks("SIGTERM or SIGHUP that a process can handle")
 
 
@@ -64,6 +65,14 @@ def is_alive(process):
         return False
 
 
+def writer_is_alive(mark):
+    """`mark` is named for a process. Windows soon gives that number to a younger one."""
+    try:
+        return psutil.Process(int(mark.stem)).create_time() <= mark.stat().st_mtime
+    except psutil.Error:
+        return False
+
+
 @needs_signals
 @pytest.mark.parametrize(
     ("name", "send"),
@@ -76,10 +85,10 @@ def test_a_signal_keeps_the_recording_and_leaves_nothing(start, tmp_path, tempor
     family = psutil.Process(process.pid).children(recursive=True)
     assert len(family) >= 4
     getattr(os, send)(process.pid, signal.Signals[name])
-    assert process.wait(60) == 128 + signal.Signals[name]
+    assert process.wait(HANG_SECONDS) == 128 + signal.Signals[name]
     assert [run.verdict for run in probe.load(tmp_path / "saved").runs] == ["identical"]
     assert read_log(tmp_path / "saved").crash == name
-    process.communicate(timeout=60)
+    process.communicate(timeout=HANG_SECONDS)
     assert not any(map(is_alive, family))
     assert not any(temporary.iterdir())
 
@@ -89,7 +98,7 @@ def test_no_finally_block_runs_and_none_can_swallow_the_signal(start):
     process = start(f"try:\n    {READY}    time.sleep(600)\nfinally:\n    print('finally')")
     assert process.stdout.readline() == "ready\n"
     process.terminate()
-    assert (process.communicate(timeout=60)[0], process.returncode) == ("", 143)
+    assert (process.communicate(timeout=HANG_SECONDS)[0], process.returncode) == ("", 143)
 
 
 @needs_signals
@@ -107,7 +116,7 @@ def test_a_program_with_its_own_handler_decides_and_is_not_hurried(start, tmp_pa
     """)
     assert process.stdout.readline() == "ready\n"
     process.terminate()
-    assert process.wait(60) == 9
+    assert process.wait(HANG_SECONDS) == 9
     assert read_log(tmp_path / "saved").crash is None
 
 
@@ -120,7 +129,7 @@ def test_compiled_code_cannot_put_the_signal_off_for_long(start, temporary, wait
     used = program.cpu_times().user
     wait_for(lambda: program.cpu_times().user > used + 0.1)
     process.terminate()
-    assert "without handing over" in process.communicate(timeout=60)[1]
+    assert "without handing over" in process.communicate(timeout=HANG_SECONDS)[1]
     assert not is_alive(program) and not any(temporary.iterdir())
 
 
@@ -132,7 +141,7 @@ def test_under_nohup_a_hangup_is_ignored(start):
     process = start(READY + "print(input())", preexec_fn=nohup)
     assert process.stdout.readline() == "ready\n"
     os.killpg(process.pid, signal.SIGHUP)
-    assert process.communicate("still here\n", timeout=60)[0] == "still here\n"
+    assert process.communicate("still here\n", timeout=HANG_SECONDS)[0] == "still here\n"
 
 
 @needs_signals
@@ -143,7 +152,7 @@ def test_a_closed_terminal_costs_no_file(start, tmp_path):
     os.close(screen)
     os.close(keyboard)
     os.killpg(process.pid, signal.SIGHUP)
-    assert process.wait(60) == 129
+    assert process.wait(HANG_SECONDS) == 129
     assert (tmp_path / "saved").exists() and (tmp_path / "out.json").exists()
 
 
@@ -155,18 +164,20 @@ def test_a_forked_worker_dies_of_sigterm_as_usual(start):
             os.kill(os.getpid(), signal.SIGTERM)
         print(os.wait()[1])
     """
-    assert start(script).communicate(timeout=60)[0] == "True\n15\n"
+    assert start(script).communicate(timeout=HANG_SECONDS)[0] == "True\n15\n"
 
 
 def test_ctrl_c_keeps_the_recording(start, tmp_path, temporary):
-    process = start(SEARCH.format(jobs=1) + f"{PRESS_CTRL_C}\ntime.sleep(600)")
-    process.communicate(timeout=120)
+    process = start(SEARCH.format(jobs=1) + f"{PRESS_CTRL_C}\n{AWAIT_CTRL_C}")
+    process.communicate(timeout=HANG_SECONDS)
     assert process.returncode == 130
     assert [run.verdict for run in probe.load(tmp_path / "saved").runs] == ["identical"]
     assert not any(temporary.iterdir())
 
 
-@pytest.mark.parametrize("then", ["raise", pytest.param(STAYS, marks=pytest.mark.slow)])
+@pytest.mark.parametrize(
+    "then", ["raise", *(pytest.param(t, marks=pytest.mark.slow) for t in (STAYS, SAVES_SLOWLY))]
+)
 def test_ctrl_c_ends_programs_that_run_side_by_side(start, bare, tmp_path, temporary, then):
     script = f"""
         import glob
@@ -176,15 +187,15 @@ def test_ctrl_c_ends_programs_that_run_side_by_side(start, bare, tmp_path, tempo
                 time.sleep(0.01)
             if sys.prefix.endswith("bare"):
                 {PRESS_CTRL_C}
-            time.sleep(600)
+            {AWAIT_CTRL_C}
         except KeyboardInterrupt:
             {then}
     """
     process = start(script, "--parallel", "--python", sys.executable, "--python", bare)
-    assert process.communicate(timeout=120)[1].endswith("probe: interrupted\n")
+    assert process.communicate(timeout=HANG_SECONDS)[1].endswith("probe: interrupted\n")
     assert process.returncode == 130
-    assert len(list(tmp_path.glob("saved-*"))) == (2 if then == "raise" else 0)
-    assert not any(psutil.pid_exists(int(mark.stem)) for mark in tmp_path.glob("*.started"))
+    assert len(list(tmp_path.glob("saved-*"))) == (0 if then == STAYS else 2)
+    assert not any(map(writer_is_alive, tmp_path.glob("*.started")))
     assert not any(temporary.iterdir())
 
 
@@ -209,6 +220,6 @@ def test_ctrl_c_ends_programs_that_run_side_by_side(start, bare, tmp_path, tempo
 )
 def test_a_failed_write_is_told_from_a_sudden_exit(start, temporary, script, status, said):
     process = start(script)
-    (line,) = process.communicate(timeout=60)[1].splitlines()
+    (line,) = process.communicate(timeout=HANG_SECONDS)[1].splitlines()
     assert said.format(temporary=temporary) in line
     assert process.returncode == status

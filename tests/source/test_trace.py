@@ -4,7 +4,7 @@ import sys
 import textwrap
 
 import pytest
-from platforms import OWN_CONSOLE, PRESS_CTRL_C, windows_lacks
+from platforms import AWAIT_CTRL_C, OWN_CONSOLE, PRESS_CTRL_C, windows_lacks
 
 from probe.remote.tracer import Tracer
 from probe.source.trace.running import CountedCall
@@ -181,7 +181,7 @@ def test_a_script_that_dies_gives_no_trace(probe, script):
     ],
 )
 def test_a_stopped_program_shows_the_calls_so_far(cli, script, stop, status):
-    path = script(f"Model().fit(); {stop}; import time; time.sleep(60)")
+    path = script(f"Model().fit(); {stop}; {AWAIT_CTRL_C}")
     done = cli("trace", path, env={"PYTHONIOENCODING": "utf-8"}, encoding="utf-8", **OWN_CONSOLE)
     assert (done.returncode, tree(done.stdout)) == (status, [(1, 0, "Model.fit")])
 

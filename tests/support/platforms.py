@@ -9,6 +9,9 @@ import pytest
 WINDOWS = sys.platform == "win32"
 SCRIPTS = "Scripts" if WINDOWS else "bin"
 PYTHON = os.path.join(SCRIPTS, "python.exe" if WINDOWS else "python")
+# A limit on a wait is only there to end a hang. Under Wine on a busy computer, merely importing
+# scikit-learn has taken half a minute. Stay below the 600 s that the tests' programs sleep for.
+HANG_SECONDS = 300
 
 
 def windows_lacks(what):
@@ -35,3 +38,5 @@ if WINDOWS:
 else:
     OWN_CONSOLE = {"start_new_session": True, "preexec_fn": _usual_signals}
     PRESS_CTRL_C = "import os, signal; os.killpg(0, signal.SIGINT)"
+# In short sleeps, since a long one misses a signal that arrives just as it begins.
+AWAIT_CTRL_C = "import time; [time.sleep(0.1) for _ in range(6000)]"
