@@ -6,8 +6,6 @@ the time. docs/recording-format.md describes the layout.
 
 from typing import Callable, List, NamedTuple, Optional, Tuple
 
-import numpy as np
-
 from ..capture.log import Array, extremes
 
 # A shorter array is deflated in less time than the NumPy calls here take.
@@ -46,6 +44,8 @@ def _range(numbers: Array) -> Tuple[int, int]:
 
 def pack(array: Array) -> Optional[Tuple[Packing, List[Array]]]:
     """The layout and the pieces to write. None if the array is short, or too wide to pack."""
+    import numpy as np  # Not at the top: a program in an environment without it is saved too.
+
     if len(array) < SHORTEST_PACKED or array.dtype.itemsize != 4:
         return None
     numbers, packing = array, Packing(len(array), *_range(array), None)
@@ -71,6 +71,8 @@ def _type_of_planes(packing: Packing) -> str:
 
 
 def unpack(packing: Packing, read: Callable[[int], bytes]) -> Array:
+    import numpy as np
+
     count, low = packing.numbers, packing.low_bytes
     array = np.zeros(packing.length, np.int32)
     numbers = array[packing.length - count :]
