@@ -48,6 +48,13 @@ def candidate_scores(run: Run) -> list[Best]:
     return complete
 
 
+def has_one_metric(run: Run) -> bool:
+    """Whether its scores can be compared. A loop may score each model in another way."""
+    return len({attempt.activity.metric or "score" for attempt in run.attempts}) < 2
+
+
 def best_candidate(run: Run) -> Best | None:
+    if len(run.params) > 1 and not has_one_metric(run):
+        return None
     choose = min if lower_is_better(run) else max
     return choose(candidate_scores(run), key=lambda best: best.mean, default=None)

@@ -1,8 +1,9 @@
-"""The one way to make a rich console, and to put text on it that is safe to paste."""
+"""Makes rich consoles, and text for them that cannot be taken for markup or escape codes."""
 
 import sys
 
 from rich.console import Console, ConsoleOptions, RenderableType, RenderResult
+from rich.padding import Padding
 from rich.text import Text
 
 from probe.output.text import printable, tolerate_encoding
@@ -28,8 +29,20 @@ def plain(text: str, style: str = "") -> Text:
     return Text(printable(text), style)
 
 
+def prose(markdown: str, style: str = "") -> Text:
+    """A sentence that is written for Markdown too. A terminal shows it without the backticks."""
+    return plain(markdown.replace("`", ""), style)
+
+
+def indented(renderable: RenderableType, width: int = 2) -> RenderableType:
+    return Trimmed(Padding(renderable, (0, 0, 0, width), expand=False))
+
+
 class Trimmed:
-    """Fit for pasting: without the spaces that tables pad with, and in ASCII if it must be."""
+    """Draws something without the trailing spaces that rich pads lines with, so it pastes cleanly.
+
+    It also writes `~` for `±` where the terminal has only ASCII.
+    """
 
     def __init__(self, renderable: RenderableType) -> None:
         self._renderable = renderable

@@ -10,6 +10,7 @@ _MARKUP = r"(?P<link>@\w[\w/-]*|#\d+|(?:\w+://|www\.)[^\s`]+)|[\\`*\[\]<>#|~&$]|
 
 
 def fenced(lines: Iterable[str], language: str = "text") -> str:
+    """A block of code whose fence is longer than any run of backticks inside it."""
     code = printable("\n".join(lines), keep_lines=True)
     fence = "`" * max(3, *(len(run) + 1 for run in re.findall("`*", code)))
     return f"{fence}{language}\n{code}\n{fence}"
@@ -42,6 +43,6 @@ def paragraphs(blocks: Iterable[str]) -> str:
 
 
 def print_markdown(markdown: str) -> None:
-    """Not through rich, which would wrap the lines."""
+    """Print with `print`, because rich would wrap long lines and so break links and code."""
     encoding = sys.stdout.encoding or "utf-8"
     print(markdown.encode(encoding, "replace").decode(encoding))

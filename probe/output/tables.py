@@ -1,4 +1,4 @@
-"""Tables of plain text, and of releases with equal neighbours folded into one line."""
+"""The tables that the terminal views share."""
 
 from collections.abc import Iterable, Sequence
 
@@ -17,6 +17,7 @@ _RULE_UNDER_HEAD = box.Box(str(box.SIMPLE_HEAD), ascii=True)
 
 
 def labelled(rows: list[tuple[str, Text]]) -> Table:
+    """Two columns with no heading: a dim label, and its text."""
     grid = Table.grid(padding=(0, 2))
     grid.add_column(style="dim", no_wrap=True)
     grid.add_column(overflow="fold")
@@ -25,8 +26,13 @@ def labelled(rows: list[tuple[str, Text]]) -> Table:
     return grid
 
 
+def empty_table(*, tight: bool = False) -> Table:
+    """A table with no border but a rule under its head. `tight` halves the gaps."""
+    return Table(box=_RULE_UNDER_HEAD, show_edge=False, pad_edge=False, collapse_padding=tight)
+
+
 def plain_table(headings: Sequence[str], rows: Iterable[Cells]) -> Table:
-    table = Table(box=_RULE_UNDER_HEAD, show_edge=False, pad_edge=False)
+    table = empty_table()
     for heading in headings:
         table.add_column(Text(printable(heading)), overflow="fold")
     for cells in rows:
@@ -35,9 +41,9 @@ def plain_table(headings: Sequence[str], rows: Iterable[Cells]) -> Table:
 
 
 def folded_table(headings: Sequence[str], rows: Iterable[tuple[Choice, Cells]]) -> Table:
-    """One line for each stretch of releases with equal cells, and one for each other environment.
+    """A table of environments, in which neighbouring releases with equal cells share one line.
 
-    `headings` name the cells; the first column, of releases, is added here.
+    `headings` name the cells. The first column, which names the environments, is added here.
     """
     releases: list[tuple[str, Cells]] = []
     others: list[tuple[str, Cells]] = []

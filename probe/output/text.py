@@ -1,4 +1,4 @@
-"""Keeps users' text as text in a terminal and in Markdown."""
+"""Makes text safe to show: in any encoding, and with no effect on a terminal or on Markdown."""
 
 import codecs
 import io
@@ -41,8 +41,13 @@ def printable(text: str, *, keep_lines: bool = False) -> str:
 
 
 def say(message: str) -> None:
-    """Tell the user something beside the report."""
+    """Print to standard error, so that the message stays out of output that is piped or saved."""
     print(printable(message, keep_lines=True), file=sys.stderr, flush=True)
+
+
+def say_as_probe(message: str) -> None:
+    """The same, marked so that it is not taken for the output of the user's program."""
+    say(f"probe: {message}")
 
 
 def code_span(text: str) -> str:
@@ -54,7 +59,10 @@ def code_span(text: str) -> str:
 
 
 def comment(sentences: Iterable[str]) -> str:
-    """As many of `sentences` as fit a comment. None is cut, since that could break its Markdown."""
+    """Joins as many of `sentences` as fit a comment on Stack Overflow.
+
+    One that does not fit is left out whole, since cutting it could break its Markdown.
+    """
     text = ""
     for sentence in filter(None, sentences):
         longer = f"{text} {sentence}".lstrip()

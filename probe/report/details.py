@@ -12,15 +12,15 @@ from probe.analysis.codes import Verdict
 from probe.analysis.evidence import Evidence
 from probe.analysis.phrases import a_few, counted, params_text
 from probe.analysis.runs import Fit, Run
-from probe.analysis.scores import best_candidate
+from probe.analysis.scores import best_candidate, has_one_metric
 from probe.analysis.verdicts import MEANINGS
 from probe.capture.log import Array
 from probe.report.run_groups import RunGroup
 from probe.report.run_lines import sampler_remark
 
-MOST_FOLDS = 12
+MOST_FOLDS = 12  # Ten-fold cross-validation is shown whole, and leave-one-out is not.
 
-# Where nothing is drawn at random there is no seed to speak of.
+# A splitter that draws nothing at random has no entry, and gets no line.
 _SEEDS = {
     "integer": "an integer, so the next run gets the same rows",
     "none": "none (draws from NumPy's global state)",
@@ -51,7 +51,10 @@ def _spread(scores: Sequence[float]) -> str:
 
 
 def _scores(fits: Sequence[Fit]) -> list[float]:
-    return [fit.score for fit in fits if fit.score is not None]
+    """By the metric that the report names: of several, the one that picks the winner."""
+    ranking = (fit.evaluation.ranking_score for fit in fits)
+    scores = (fit.score if each is None else each for fit, each in zip(fits, ranking, strict=True))
+    return [score for score in scores if score is not None]
 
 
 def _best(run: Run) -> str:
@@ -110,7 +113,10 @@ def facts(run: Run, *, preview: bool) -> list[tuple[str, str]]:
 
 
 def shown_folds(run: Run) -> list[list[Fit]]:
-    """For each row of the fold table, the fits that it sums up."""
+    """The fits that each row of the fold table sums up.
+
+    If the candidates got different folds, the table shows those of the first candidate.
+    """
     by_round = run.verdict == Verdict.PER_ROUND or run.kind == "curve"
     first = run.by_candidate[0] if run.fits else None
     rows = defaultdict(list)
@@ -123,6 +129,7 @@ def shown_folds(run: Run) -> list[list[Fit]]:
 
 
 def _class_counts(classes: Array, count: int) -> str:
+    """The rows of each class or, if those would not fit a column, how many classes are present."""
     counts = np.bincount(classes[classes >= 0], minlength=count)
     if count <= 5:
         return "/".join(map(str, counts))
@@ -147,6 +154,7 @@ def fold_table(run: Run, evidence: Evidence) -> FoldTable | None:
     shown, left_out = ends(folds, 2 * MOST_FOLDS if by_round else MOST_FOLDS)
     names, classes = run.table.class_names, run.table.targets
     groups = evidence.labels.of(run, "groups")
+    has_mean = has_one_metric(run)  # A mean of an accuracy and a squared error says nothing.
     rows = []
     for fits in shown:
         fit = fits[0]
@@ -159,7 +167,7 @@ def fold_table(run: Run, evidence: Evidence) -> FoldTable | None:
                 row[f"{side} classes"] = _class_counts(classes[indices], len(names))
         if groups is not None:
             row["groups"] = " | ".join(f"{len(np.unique(groups[i])):,}" for i in sides.values())
-        row["score"] = _spread(_scores(fits)) if _scores(fits) else ""
+        row["score"] = _spread(_scores(fits)) if has_mean and _scores(fits) else ""
         rows.append(row)
     header = [name for name in rows[0] if any(row[name] for row in rows)]
     cells = [[row[name] for name in header] for row in rows]

@@ -1,4 +1,4 @@
-"""Words the line that sums up a run, and the remarks under it."""
+"""The text of a run's line in the report, and of the remarks under it."""
 
 from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
@@ -6,7 +6,7 @@ from typing import NamedTuple
 from probe.analysis.codes import Verdict
 from probe.analysis.phrases import a_few, counted
 from probe.analysis.runs import Run
-from probe.analysis.scores import Best, candidate_scores, lower_is_better
+from probe.analysis.scores import Best, candidate_scores, has_one_metric, lower_is_better
 from probe.capture.log import Activity
 from probe.report.model_names import (
     Varying,
@@ -28,7 +28,7 @@ VERDICT_WORDS = {
     Verdict.UNKNOWN: "unknown",
     Verdict.SINGLE: "",
 }
-_MOST_CANDIDATES_LISTED = 4
+_MOST_CANDIDATES_LISTED = 4  # More would not fit on two lines, so they get a range and a best.
 
 
 class RunLine(NamedTuple):
@@ -47,6 +47,7 @@ def place_of(location: str | None, activity: Activity) -> str:
 
 
 def number(score: float) -> str:
+    """A score with four significant digits. Large errors are written out, not as 1.234e+04."""
     return f"{score:,.0f}" if 1e4 <= abs(score) < 1e12 else f"{score:.4g}"
 
 
@@ -55,7 +56,7 @@ def _varying_in(group: RunGroup) -> Varying:
 
 
 def _caller(run: Run) -> str:
-    """The search or function that made the run. Plain ways of scoring a model go without saying."""
+    """The search or function that made the run. Empty for the usual, such as cross_val_score."""
     if run.is_search or not run.attempts:
         return run.name
     if run.kind in ("holdout", "by hand", "training rows"):
@@ -64,6 +65,7 @@ def _caller(run: Run) -> str:
 
 
 def _model(group: RunGroup, varying: Varying) -> str:
+    """The model's cell, with the settings that tell it apart from the models on other lines."""
     run = group.example
     names, caller = model_names(run), _caller(run)
     text = f"{len(names):,} kinds of model" if len(names) > 1 else "".join(names)
@@ -107,26 +109,25 @@ def _range(values: Sequence[float], written: Callable[[float], str] = number) ->
     return lowest if lowest == highest else f"{lowest} to {highest}"
 
 
-def _is_ranked(run: Run) -> bool:
-    """Scores of different metrics have no best."""
-    return len({attempt.activity.metric or "score" for attempt in run.attempts}) == 1
+def _metric_prefix(metric: str | None) -> str:
+    """A model's own `score` goes unnamed, since the probe does not know which metric that is."""
+    return "" if metric in (None, "score") else f"{str(metric).removesuffix('_score')} "
 
 
 def _score(group: RunGroup) -> str:
     run, bests = group.example, group.bests
+    if len(run.params) > 1 and not has_one_metric(run):
+        return "mixed metrics"
     if not bests:
         return "no score" if any(fit.evaluation.failure for fit in run.fits) else ""
-    metric = "" if run.metric in (None, "score") else f"{str(run.metric).removesuffix('_score')} "
     means = [best.mean for best in bests.values()]
-    if len(run.params) > 1 and not _is_ranked(run):
-        return _range([each.mean for own in bests for each in candidate_scores(own)])
     if len(run.params) > 1:
         word = "best "
     elif run.pooled_score is not None:
         word = "pooled "
     else:
         word = "mean " if len(next(iter(bests.values())).scores) > 1 else ""
-    return f"{word}{metric}{_range(means)}"
+    return f"{word}{_metric_prefix(run.metric)}{_range(means)}"
 
 
 def _candidate_name(run: Run, best: Best) -> str:
@@ -139,7 +140,7 @@ def _candidate_name(run: Run, best: Best) -> str:
     text = settings_text(settings)
     if len(model_names(run)) > 1:
         return model_name(own.model) + (f" with {text}" if text else "")
-    # Such as one model on other columns, which only its line tells apart.
+    # Candidates with equal settings, such as one model on other columns, are told apart by line.
     if not text and len({attempt.activity.location for attempt in firsts.values()}) > 1:
         return f"the one at {own.activity.location}"
     return text or f"candidate {best.candidate}"
@@ -154,9 +155,14 @@ def _candidates(run: Run) -> str:
         names = {k: None for each in run.params for k, v in each.items() if v != first.get(k)}
         return f"{count}, which differ in {a_few(names)}" if names else count
     if len(scores) == run.candidates <= _MOST_CANDIDATES_LISTED:
-        listed = (f"{number(each.mean)} for {_candidate_name(run, each)}" for each in scores)
+        metrics = {each.number: each.attempts[0].activity.metric for each in run.by_candidate}
+        listed = (
+            ("" if has_one_metric(run) else _metric_prefix(metrics[each.candidate]))
+            + f"{number(each.mean)} for {_candidate_name(run, each)}"
+            for each in scores
+        )
         return f"{count}: {'; '.join(listed)}"
-    if not _is_ranked(run):
+    if not has_one_metric(run):
         return f"{count}, not all scored by one metric"
     best = (min if lower_is_better(run) else max)(scores, key=lambda each: each.mean)
     if len(scores) == 1:
@@ -166,8 +172,9 @@ def _candidates(run: Run) -> str:
 
 
 def _best_of_loop(group: RunGroup) -> str:
+    """A clause that names the best of a group's runs. Empty if they tie or cannot be ranked."""
     bests, example = group.bests, group.example
-    if len({best.mean for best in bests.values()}) < 2 or not _is_ranked(example):
+    if len({best.mean for best in bests.values()}) < 2 or not has_one_metric(example):
         return ""
     run = (min if lower_is_better(example) else max)(bests, key=lambda each: bests[each].mean)
     settings = settings_of(only_model(run), _varying_in(group)) | run.params[bests[run].candidate]
