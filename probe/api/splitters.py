@@ -1,4 +1,4 @@
-"""Property checks for a custom splitter."""
+"""`probe.check_splitter`: tests a custom splitter on generated data."""
 
 import copy
 import itertools
@@ -26,7 +26,10 @@ _MOST_SPLITS_SEARCHED = 200
 
 @dataclass(frozen=True)
 class SplitterReport:
-    """`repeatable`: a second call of `split` gave the same folds, on every data set."""
+    """How many data sets the splitter passed and refused, and whether it repeats itself.
+
+    `repeatable` means that a second call of `split` gave the same folds, on every data set.
+    """
 
     datasets: int
     refused: int
@@ -34,7 +37,7 @@ class SplitterReport:
 
 
 class _Refused(Exception):
-    """The splitter does not accept this data, which is its right."""
+    """The splitter does not accept this data. That is no fault, unless it accepts none."""
 
 
 def _checked_split(fold: int, pair: Any, rows: int) -> Split:
@@ -56,12 +59,13 @@ def _checked_split(fold: int, pair: Any, rows: int) -> Split:
 
 
 def _folds(cv: Any, data: Dataset) -> list[Split]:
-    rows, folds = count_rows(data.X) or 0, []
+    rows, yielded, folds = count_rows(data.X) or 0, [], []
     try:
         promised = cv.get_n_splits(data.X, data.y, groups=data.groups)
         # One more than promised shows a wrong count, and stops a splitter that never ends.
         for pair in itertools.islice(cv.split(data.X, data.y, groups=data.groups), promised + 1):
-            folds.append(copy.deepcopy(tuple(pair)))
+            yielded.append(tuple(pair))
+            folds.append(copy.deepcopy(yielded[-1]))
     except ValueError as error:
         raise _Refused(error) from error
     if len(folds) != promised:
@@ -69,7 +73,14 @@ def _folds(cv: Any, data: Dataset) -> list[Split]:
         raise SplitterFault(f"get_n_splits says {promised}, but split yields {count}")
     if not folds:
         raise _Refused("it yields no split")
-    return [_checked_split(fold, pair, rows) for fold, pair in enumerate(folds)]
+    splits = [_checked_split(fold, pair, rows) for fold, pair in enumerate(folds)]
+    # A splitter that refills its arrays in place looks right in a loop, which uses each at once.
+    if not all(map(np.array_equal, itertools.chain(*yielded), itertools.chain(*folds))):
+        raise SplitterFault(
+            "a search gets other folds than a loop over split does: yield new arrays each "
+            "time, because a search keeps them all before it uses any"
+        )
+    return splits
 
 
 def _check_on(cv: Any, data: Dataset) -> bool:
@@ -82,19 +93,15 @@ def _check_on(cv: Any, data: Dataset) -> bool:
         run = preview(search, data.X, data.y, groups=data.groups).runs[0]
         if run.verdict != Verdict.IDENTICAL:
             raise SplitterFault(f"in a search, the verdict is {run.verdict}: {run.judgement.cause}")
-        searched = ordered_key(run.fold_sets[0])
-        if len(set(searched)) < len(set(ordered_key(first))) and (
-            repeatable or len(set(searched)) == 1
-        ):
-            raise SplitterFault(
-                "a search gets other folds than a loop over split does: yield new arrays each "
-                "time, because a search keeps them all before it uses any"
-            )
     return repeatable
 
 
 class _Trials:
-    """Remembers each outcome: an unseeded splitter would otherwise upset the shrinking."""
+    """Checks each data set once, and remembers the outcome.
+
+    Hypothesis can only shrink an example whose outcome repeats, and that of an unseeded splitter
+    may not.
+    """
 
     def __init__(self, cv: Any) -> None:
         self.cv = cv
@@ -152,7 +159,7 @@ def check_splitter(
         raise BadArgument(f"expected a splitter object with split and get_n_splits, not {cv!r}")
     trials = _Trials(cv)
     with global_random_state_kept(), warnings.catch_warnings():
-        warnings.simplefilter("ignore")  # About tiny classes or unused groups: our data's doing.
+        warnings.simplefilter("ignore")  # They would be about our data, such as its tiny classes.
         if X is None:
             _search_for_fault(trials, examples)
         else:

@@ -1,3 +1,5 @@
+import itertools
+
 import numpy as np
 import pytest
 from sklearn.model_selection import GroupKFold, KFold, PredefinedSplit, StratifiedKFold
@@ -59,6 +61,19 @@ def test_sound_splitters_pass(cv, repeatable):
 def test_faults_are_named(cv, words):
     with pytest.raises(probe.SplitterFault, match=words):
         probe.check_splitter(cv, examples=25)
+
+
+def test_folds_that_coincide_by_chance_are_no_fault():
+    class Lucky(Halves):
+        """Like an unseeded shuffle of few rows, it sometimes draws one split twice."""
+
+        calls = itertools.count()
+
+        def split(self, X, y=None, groups=None):
+            folds = list(super().split(X))
+            return folds if next(self.calls) % 3 == 0 else folds[:1] * 2
+
+    assert not probe.check_splitter(Lucky(), np.zeros((4, 1)), np.arange(4)).repeatable
 
 
 def test_the_counter_example_is_shrunk():
