@@ -11,6 +11,7 @@ import pytest
 import sklearn
 from markdown_it import MarkdownIt
 from sklearn.base import BaseEstimator
+from sklearn.dummy import DummyClassifier
 from sklearn.model_selection import GridSearchCV, KFold, cross_val_score
 
 import probe
@@ -144,8 +145,21 @@ def test_the_worst_verdict_leads_and_an_empty_recording_has_none(command, tmp_pa
     assert done.status == 3 and done.out.startswith("**No verdict.**")
 
 
-def test_parameter_text_cannot_break_out(cite_loop):
-    out = cite_loop([HOSTILE.replace("/", ""), "plain"]).out
+@pytest.fixture
+def cite_label(command, tmp_path):
+    """Cites a finding that names this class. Labels, unlike settings, are kept as they are."""
+
+    def cite(label):
+        with probe.record() as recording:
+            cross_val_score(DummyClassifier(), X, [label] * 30 + ["plain"] * 30, cv=KFold(2))
+        recording.save(tmp_path / "saved")
+        return command("cite", tmp_path / "saved").out
+
+    return cite
+
+
+def test_a_class_label_cannot_break_out(cite_label):
+    out = cite_label(HOSTILE.replace("/", ""))
     tokens = MarkdownIt().parse(out)
     inline = [child for token in tokens for child in token.children or ()]
     assert {token.type for token in inline} == {
@@ -154,8 +168,15 @@ def test_parameter_text_cannot_break_out(cite_loop):
         "strong_open",
         "strong_close",
     }
-    assert "@you" not in out and "<img" not in out
+    assert "<img src=x>" in "".join(token.content for token in inline)
+    assert [token.type for token in inline if "@you" in token.content] == ["code_inline"]
     assert "\x1b" not in out and not any(token.type == "heading_open" for token in tokens)
+
+
+@pytest.mark.parametrize(("label", "is_shown"), [("/home/Ann", False), ("Ann", True)])
+def test_a_class_label_that_is_a_path_stays_out(cite_label, label, is_shown):
+    out = cite_label(label)
+    assert "class-missing-from-fold" in out and ("Ann" in out) == is_shown
 
 
 def test_settings_that_are_paths_differ_and_stay_out(cite_loop):

@@ -70,8 +70,9 @@ def test_every_method(installed, subpackage):
     assert compared > 10
 
 
-@pytest.mark.parametrize("subpackage", SUBPACKAGES)
-def test_every_function(installed, subpackage):
-    for symbol, function in public(subpackage, inspect.isfunction).items():
+def test_every_function(installed):
+    functions = [item for each in SUBPACKAGES for item in public(each, inspect.isfunction).items()]
+    assert len(functions) > 50
+    for symbol, function in functions:
         definition = installed.find(symbol)
         assert_same_place(definition, function_behind(function), symbol)

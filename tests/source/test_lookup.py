@@ -1,7 +1,5 @@
-import contextlib
-
 import pytest
-from hypothesis import given, settings
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from probe.errors import ProbeError
@@ -201,22 +199,40 @@ PIECES = ["sklearn", "a", "b", "C", "m", "f", "x", "é", "__init__", "<locals>",
 @settings(max_examples=500)
 @given(st.text() | st.lists(st.sampled_from([*PIECES, ".", ":"])).map("".join))
 def test_fuzzed_text_gives_names_or_a_clear_error(text):
-    with contextlib.suppress(ProbeError):
+    try:
         names = parse_symbol(text)
+    except ProbeError as error:
+        assert "symbol" in str(error)
+    else:
         assert all(name.isidentifier() for name in names)
         assert parse_symbol(".".join(names)) == names
+
+
+@given(
+    st.lists(st.sampled_from(PIECES[:9]), min_size=1, max_size=5),
+    st.sampled_from([".", ":", "::", ".<locals>."]),
+    st.sampled_from(["{}", "{}()", " `{}` "]),
+)
+def test_every_spelling_of_a_symbol_gives_its_names(names, separator, form):
+    assert parse_symbol(form.format(separator.join(names))) == tuple(names)
 
 
 def test_fuzzed_symbols_give_a_definition_or_a_clear_error(package):
     source = "import gone as b\nx = 1\nclass C(dict, b.B):\n def m(s):\n  def f(): pass"
     codebase = package({"a.py": source, "b/f.py": "from ..a import *", "x.pyx": "cdef m():"})
+    outcomes = set()
 
     @settings(max_examples=400)
+    @example(["C", "m"])
+    @example(["é"])
     @given(st.lists(st.sampled_from(PIECES[:9]), min_size=1, max_size=5))
     def check(names):
         try:
             assert codebase.find(".".join(names)).module.path.startswith("sklearn/")
-        except ProbeError as error:
-            assert str(error)
+        except ProbeError:
+            outcomes.add("refused")
+        else:
+            outcomes.add("found")
 
     check()
+    assert outcomes == {"found", "refused"}
