@@ -25,8 +25,11 @@ _EXPECTED = {
 
 
 def _table_in(file: Path) -> Any:
+    """The file's `[tool.probe]`, or None."""
     content = file.read_bytes()
-    if b"probe" not in content.replace(b"\0", b""):  # Another project's faults are not ours.
+    # A file that never mentions the probe must not stop it by being invalid. Dropping the zero
+    # bytes finds the word in UTF-16 too, so that such a file gets the message below.
+    if b"probe" not in content.replace(b"\0", b""):
         return None
     if sys.version_info >= (3, 11):
         import tomllib
@@ -57,7 +60,7 @@ def _checked(table: Any, where: str) -> Options:
 
 
 def project_options(*starts: Path) -> Options:
-    """From the nearest `pyproject.toml` with such a table, in or above each start in turn."""
+    """The options of the nearest `pyproject.toml` that has any, in or above each folder in turn."""
     for start in starts:
         for folder in (start.resolve(), *start.resolve().parents):
             file = folder / "pyproject.toml"

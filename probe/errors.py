@@ -6,7 +6,7 @@ class ProbeError(Exception):
 
 
 class CannotBuildHere(ProbeError):
-    """Nothing went wrong: this computer lacks what the release needs.
+    """This computer lacks what a release needs, such as an old Python. It is nobody's mistake.
 
     The message leaves the release's number out, so that releases with one reason share a line.
     """
@@ -21,7 +21,7 @@ class SplitsNotIdentical(AssertionError):
 
 
 class FindingsFound(AssertionError):
-    """The evidence does not show that the recorded work is free of findings."""
+    """`assert_no_findings` met a finding, or had too little evidence to rule one out."""
 
 
 class SplitterFault(AssertionError):

@@ -1,4 +1,9 @@
-"""Says whether a result changed between environments, and blames nothing without a control."""
+"""Says whether a result changed between environments, and what is to blame.
+
+A difference may be chance, and each release comes with its own NumPy. So nothing is blamed without
+a control, which is one more run: of the same environment, to rule out chance, or of one release
+with the other's NumPy.
+"""
 
 import functools
 import itertools
@@ -20,13 +25,15 @@ _Blame = tuple[str | None, str]
 
 @dataclass(frozen=True)
 class ResultChange:
+    """A difference between two neighbouring trials, and its cause."""
+
     before: Trial
     after: Trial
     parts: list[ResultPart]
-    """What changed, all for this cause."""
+    """The parts that changed. Parts with another cause make a change of their own."""
     cause: str | None
     """None if no control showed that the result repeats, so that it may differ by chance."""
-    grounds: str
+    grounds: str  # A sentence on what the controls showed.
 
     @property
     def titles(self) -> list[str]:
@@ -47,6 +54,7 @@ class Comparison:
         return [p for p in differing(first, second, self.tolerance) if p not in self.unrepeatable]
 
     def note_repeat(self, trial: Trial, again: Trial) -> None:
+        """Whatever differs between two runs in one environment is left out of later comparisons."""
         for part in () if again.problem else self.differing(trial, again):
             self.unrepeatable.setdefault(part, trial.label)
             if part.kind is PartKind.FOLDS:  # On other folds, scores can agree only by chance.
@@ -91,6 +99,7 @@ def _blame(
     control: RunControl,
     differ: Callable[[Trial, Trial], set[ResultPart]],
 ) -> _Blame:
+    """The cause of one part's change, and the grounds for saying so."""
     for trial in (before, after):
         again = control(trial.choice)
         if _cannot_show(part, again, trial) or again.ending != trial.ending:
@@ -117,13 +126,14 @@ def _blame(
 
 
 def _cannot_show(part: ResultPart, control: Trial, original: Trial) -> bool:
-    """A part that a control has no evidence of would otherwise look unchanged in it."""
+    """Whether the control has no evidence on this part, which must not pass for "unchanged"."""
     if control.problem or part.run in control.unknown_runs:
         return True
     return part != ENDING and control.ending != original.ending
 
 
 def _with_same_numpy(first: Trial, second: Trial, grounds: str) -> tuple[str, str]:
+    """The blame for a difference between two trials that had the same NumPy."""
     sklearn = first.versions.get("sklearn")
     if sklearn == second.versions.get("sklearn"):
         return INSEPARABLE, f"{grounds} Both have scikit-learn {sklearn}: something else differs."
@@ -138,7 +148,10 @@ def _python_caveat(*trials: Trial) -> str:
 def _crossings(
     before: Trial, after: Trial, control: RunControl
 ) -> Iterator[tuple[Trial, Trial, Choice]]:
-    """Each side's release with the other's NumPy. The newer is likelier to accept it."""
+    """The environments that pair one side's release with the other side's NumPy.
+
+    The newer release comes first, since it is likelier to work with the other's NumPy.
+    """
     for side, other in ((after, before), (before, after)):
         release = full_version(side.versions.get("sklearn", ""))
         # A program can fail before it imports NumPy, but a control always imports it.

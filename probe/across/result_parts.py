@@ -12,7 +12,7 @@ from probe.analysis.runs import Run
 # Each release comes with its own build of NumPy, which adds numbers up in its own order. That
 # moves a result in about the twelfth digit, and an iterative solver can carry it to the eighth.
 TOLERANCE = 1e-6
-_ROUNDING_AROUND_ZERO = 1e-12
+_ROUNDING_AROUND_ZERO = 1e-12  # A relative tolerance is no use where the true value is 0.
 
 _NUMBER = re.compile(r"(-?(?:\d+\.\d*|\.\d+|\d+)(?:[eE][-+]?\d+)?)")
 _DURATION_OR_ADDRESS = re.compile(r"[\d.]+ ?(?:[mµ]?s|sec|seconds|min)\b|\b0x[0-9a-fA-F]{6,}")
@@ -43,7 +43,7 @@ def kinds_of(parts: Iterable[ResultPart]) -> list[PartKind]:
 
 
 def differing(first: Trial, second: Trial, tolerance: float = TOLERANCE) -> list[ResultPart]:
-    """A program that ends in another way has done other work, so then only the ending counts."""
+    """The parts that differ. If one trial failed and the other went on, only the ending counts."""
     if first.ending != second.ending:
         return [ENDING]
     return [*_differing_runs(first, second, tolerance), *_differing_lines(first, second, tolerance)]
@@ -96,7 +96,11 @@ def printed_line(trial: Trial, number: int) -> str:
 
 
 def _pieces(line: str, trial: Trial) -> list[str]:
-    """Text and numbers in turn, without what differs between any two environments."""
+    """Cuts a printed line into text and numbers, which alternate.
+
+    Version numbers, durations, addresses and spacing are dropped, since they differ between any two
+    environments.
+    """
     speaks_of_versions = re.search("version|sklearn|scikit", line, re.IGNORECASE)
     for version in trial.versions.values():
         # Release 1.0.0 calls itself 1.0, which in most lines is just a number.

@@ -34,12 +34,10 @@ class Failure(NamedTuple):
     missing_module: str | None = None
 
 
-def title_of(run: Run) -> str:
-    return f"{run.name} at {run.location}" if run.location else run.name
-
-
 @dataclass(frozen=True, eq=False)
 class Trial:
+    """What one run of the program in one environment gave."""
+
     choice: Choice
     status: int = 0
     evidence: Evidence | None = None
@@ -63,21 +61,21 @@ class Trial:
 
     @property
     def age(self) -> tuple[bool, Version]:
-        """Sorts the oldest release first, and an environment that never said its version last."""
+        """A sort key: the oldest release first, and environments of unknown version last."""
         version = self.versions.get("sklearn")
         return not version, Version(version or "0")
 
     @cached_property
     def runs(self) -> dict[str, list[Run]]:
-        """By the place in the program that made them."""
+        """The recorded runs by title, which holds the place in the program that made them."""
         runs: dict[str, list[Run]] = {}
         for run in self.evidence.runs if self.evidence else ():
-            runs.setdefault(title_of(run), []).append(run)
+            runs.setdefault(run.title, []).append(run)
         return runs
 
     @property
     def ending(self) -> str:
-        """Leaves out an exception's message, because releases often only reword it."""
+        """How the program ended, without an exception's message, which releases often reword."""
         if self.failure:
             where = f" at {self.failure.location}" if self.failure.location else ""
             return f"raised {self.failure.type}{where}"
@@ -85,7 +83,7 @@ class Trial:
 
     @property
     def problem(self) -> str | None:
-        """Why it says nothing about its release of scikit-learn, if so."""
+        """What makes the trial unusable through no fault of scikit-learn's, if anything does."""
         if self.error:
             return self.error
         if self.evidence is None:
@@ -102,7 +100,7 @@ class Trial:
 
     @property
     def gap(self) -> str | None:
-        """Why an equal result would not show that its folds and scores are the same."""
+        """Why its folds and scores are incomplete, and so cannot show that nothing changed."""
         if self.problem:
             return self.problem
         if self.ending != FINISHED:
@@ -110,6 +108,11 @@ class Trial:
         if not self.runs:
             return "nothing was recorded"
         return next((f"{title}: its verdict is unknown" for title in self.unknown_runs), None)
+
+    @property
+    def shows_a_result(self) -> bool:
+        """Whether it finished, with a score or some output that another trial could differ in."""
+        return self.ending == FINISHED and bool(self.runs or self.printed) and not self.unknown_runs
 
     @cached_property
     def unknown_runs(self) -> list[str]:
@@ -122,7 +125,7 @@ class Trial:
 
 def stop_if_interrupted(status: int) -> None:
     if status - 128 in STOP_SIGNALS:
-        raise Interrupted(status - 128)  # It means the whole command, not one release.
+        raise Interrupted(status - 128)  # Ctrl-C is meant for all releases, not just this one.
 
 
 def run_trial(
@@ -133,7 +136,7 @@ def run_trial(
     save: str | None = None,
     **streams: Any,
 ) -> Trial:
-    """The recording goes to `save` at once, so that a signal that ends the command spares it."""
+    """Run the program once. Its recording is saved first, so that an interrupt cannot lose it."""
     with run_under(observer, environment, words, **streams) as (status, result):
         log = read_log(result) if result else None
         if log and save:
@@ -148,7 +151,11 @@ def run_trial(
 
 @contextlib.contextmanager
 def hidden_streams(request: object) -> Iterator[dict[str, Any]]:
-    """Files for a child's three streams. It reads `request` as JSON, and then finds no input."""
+    """Temporary files for a child's three streams.
+
+    Standard input holds only `request`, as JSON. The observer in the child reads that, so the
+    user's program finds its input empty.
+    """
     with contextlib.ExitStack() as stack:
         names = ("stdin", "stdout", "stderr")
         files = {name: stack.enter_context(tempfile.TemporaryFile()) for name in names}
@@ -169,9 +176,11 @@ def run_hidden(
     announce: Callable[[str], None],
     edits: Mapping[str, str] | None = None,
 ) -> Trial:
-    """Run with no input, and keep what it prints. With `edits`, even none, it is a rerun.
+    """Run the program with no input, and keep what it prints instead of showing it.
 
-    `edits` maps the paths of scikit-learn's modules to the source to load in their place.
+    Controls and experiments pass `edits`, which may be empty. It maps the paths of scikit-learn's
+    modules to the source to load in their place. `remote/rerun.py` starts such runs, and seeds the
+    global random generators first.
     """
     observer = "remote.trial" if edits is None else "remote.rerun"
 

@@ -17,7 +17,7 @@ def a_few(items: Any, most: int = 5) -> str:
 
 
 def listed(words: Sequence[str]) -> str:
-    return " and ".join(filter(None, [", ".join(words[:-1]), words[-1]]))
+    return " and ".join(filter(None, [", ".join(words[:-1]), *words[-1:]]))
 
 
 def params_text(params: Params) -> str:

@@ -9,7 +9,7 @@ from probe.errors import BadArgument, FindingsFound
 
 
 def checked_codes(codes: Iterable[object], where: str) -> list[str]:
-    """A misspelt code would silence nothing, and nobody would know why."""
+    """The codes as a list. An unknown one is refused, since it would silence nothing unnoticed."""
     listed = [codes] if isinstance(codes, str) else list(codes)
     for code in listed:
         if code not in CODES:
@@ -22,6 +22,7 @@ def findings_at(level: Level, evidence: Evidence, ignore: Collection[str]) -> li
 
 
 def described(findings: Collection[Finding], evidence: Evidence) -> list[str]:
+    """Each finding as the report shows it, without colours."""
     if not findings:
         return []  # Without loading the code of the report.
     from probe.report.diagnostics import finding_text

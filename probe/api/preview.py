@@ -1,4 +1,4 @@
-"""A dry run of a search."""
+"""`probe.preview`: which splits a search would use, found without training a model."""
 
 import contextlib
 import copy
@@ -27,7 +27,11 @@ def global_random_state_kept() -> Iterator[None]:
 
 
 def _untrainable(estimator: Any, search_name: str) -> Any:
-    """The probe answers the fits that it sees. This stops any that it does not."""
+    """A copy of the estimator whose `fit` raises.
+
+    A preview skips the fits that go through scikit-learn's own loop. A search that calls `fit` in
+    another way must be stopped, or it would really train.
+    """
 
     @functools.wraps(type(estimator).fit)
     def fit(*args: Any, **kwargs: Any) -> None:
@@ -40,6 +44,7 @@ def _untrainable(estimator: Any, search_name: str) -> Any:
 
 
 def _dry_copy(search: Any) -> Any:
+    """A clone of the search that is set up to be previewed."""
     from sklearn.base import clone
 
     if not has_base(type(search), "BaseSearchCV"):
@@ -61,7 +66,7 @@ def _dry_copy(search: Any) -> Any:
 def preview(
     search: Any, X: Any, y: Any = None, *, groups: Any = None, **fit_params: Any
 ) -> Recording:
-    """Run the search's own loop on a copy, answering each fit without training a model."""
+    """Record which splits `search` would use, by running its loop on a copy with no training."""
     with global_random_state_kept():
         dry = _dry_copy(search)
         with recording_of(Log(preview=True)) as recording:

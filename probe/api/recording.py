@@ -61,10 +61,12 @@ class Recording(Evidence):
         return html_fragment(self._snapshot())
 
     def _snapshot(self) -> Evidence:
+        """The evidence so far. Inside the block, `self` would judge the log anew at each look."""
         return Evidence(self.log) if self.live else self
 
 
 def _declare(argument: str, field: str, values: Any) -> Table:
+    """A table of the ranks of the user's `groups=` or `time=`, so that no value is kept."""
     if np.ndim(values) != 1:
         raise BadArgument(f"{argument}= takes the name of a column, or one value for each row")
     if argument == "time" and isinstance(next(iter(values), None), str):
@@ -91,6 +93,7 @@ def _check_holdout(rows: Any) -> None:
 
 
 def _follow_holdout(rows: Any) -> Table | None:
+    """Have the tracker remember the held-out rows for the whole block."""
     scope = current()
     known = scope and scope.shared[Tracker].follow(rows, sys._getframe())
     if known:
@@ -100,6 +103,7 @@ def _follow_holdout(rows: Any) -> Table | None:
 
 @contextlib.contextmanager
 def recording_of(log: Log, holdout: Any = None) -> Iterator[Recording]:
+    """Capture into `log` until the block ends."""
     recording = Recording(log, live=True)
     try:
         with capturing(log):
@@ -117,7 +121,7 @@ def recording_of(log: Log, holdout: Any = None) -> Iterator[Recording]:
 def _insisting_on_columns(
     log: Log, block: contextlib.AbstractContextManager[Recording]
 ) -> Iterator[Recording]:
-    """Only at its end is it clear that no frame in the block had a declared column."""
+    """Raises if no frame in the block had a declared column, which is known only at its end."""
     with block as recording:
         yield recording
     if log.activities() and (problems := column_problems(log)):
@@ -127,7 +131,7 @@ def _insisting_on_columns(
 def record(
     *, groups: Any = None, time: Any = None, holdout: Any = None
 ) -> contextlib.AbstractContextManager[Recording]:
-    """Record every search and cross-validation in a `with` block.
+    """Record which rows each model is fitted and scored on, inside a `with` block.
 
     `groups` and `time` name a column of a frame that the block uses, or give one value for each
     row of the outermost data. `holdout` gives rows that no search should see. They add checks, and

@@ -18,6 +18,7 @@ def _as_search(fit: Callable[..., Any]) -> Any:
 
 
 def _new_instrumented(cls: type) -> object:
+    """What unpickling calls. Pickles name this function, so it must stay where it is."""
     return object.__new__(instrument(cls))
 
 
@@ -37,7 +38,7 @@ def _recorded(fit: Callable[..., Any]) -> Callable[..., Any]:
 def _subclass(cls: Any) -> Any:
     @functools.wraps(cls.fit)
     def fit(self: Any, *args: Any, **kwargs: Any) -> Any:
-        return cls.fit(self, *args, **kwargs)  # Looked up now: it may be a hook only for a while.
+        return cls.fit(self, *args, **kwargs)  # Not cached: recording swaps it for a hook.
 
     def reduce(self: Any, protocol: int) -> Any:
         parts = cls.__reduce_ex__(self, max(protocol, 2))

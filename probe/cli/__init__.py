@@ -48,6 +48,8 @@ def _dispatch(words: list[str]) -> int:
     if not words or (words[0].startswith("-") and words[0] not in ("-h", "--help", "--version")):
         words = ["ask", *words]
     name, *rest = words
+    if name.lower().endswith((".py", ".ipynb")):
+        raise ProbeError(f"to check a program, put the command first: probe run {name}")
     if name not in COMMANDS:
         _overview().parse_args([name])  # Prints the help, the version or an error, and exits.
     # Only the chosen command is imported, so that none pays for another's dependencies.

@@ -45,8 +45,11 @@ def configure(parser: argparse.ArgumentParser) -> None:
 def observe_chosen(
     args: argparse.Namespace, questions: Sequence[Question]
 ) -> "list[Outcome[Observations]]":
-    """A lone environment that is unusable is an error; among several, it is one row."""
-    # Read when NumPy loads. On data this small, a thread pool makes each fit many times slower.
+    """Run the experiments in each chosen environment.
+
+    If the only one is unusable, that is an error. Among several, it becomes a row of the table.
+    """
+    # NumPy reads this when it loads. On data this small, threads make each fit many times slower.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     from probe.questions.observing import observe
 
@@ -58,7 +61,7 @@ def observe_chosen(
 
 
 def status_of(answers: "Sequence[Answer]") -> Status:
-    """An expected "no" is a good answer, so the findings that show it do not count."""
+    """The exit status. Findings do not count, since many experiments go wrong on purpose."""
     if any(answer.contradiction for answer in answers):
         return Status.FOUND
     # A release that this computer cannot build is no failure, but it is no evidence either.

@@ -3,7 +3,6 @@ which is measured now, or about a saved recording."""
 
 import argparse
 import os
-import sys
 from dataclasses import replace
 
 from probe.cli import ask, reporting
@@ -11,6 +10,7 @@ from probe.cli.environment_options import add_environment_options
 from probe.cli.status import Status
 from probe.errors import ProbeError
 from probe.output.markdown import print_markdown
+from probe.output.text import say_as_probe
 from probe.questions.catalogue import question_files
 from probe.questions.identifying import find_questions, is_question_file, suggestions
 
@@ -32,7 +32,6 @@ def _cite_question(name: str, args: argparse.Namespace) -> Status:
     outcomes = ask.observe_chosen(args, questions)
 
     from probe.environments.releases import fold
-    from probe.output.text import printable
     from probe.questions.answers import conclude
     from probe.questions.deciding_lines import deciding_lines
     from probe.questions.shipped_table import shipped_table
@@ -45,7 +44,7 @@ def _cite_question(name: str, args: argparse.Namespace) -> Status:
         # That a package is missing here is no fact about scikit-learn, and must not read as one.
         answers = [replace(answer, word="unknown") for answer in answers]
     for labels, reason in fold((a.choice.label, a.reason) for a in answers if a.word == "unknown"):
-        print(printable(f"probe: no answer to cite from {labels}: {reason}"), file=sys.stderr)
+        say_as_probe(f"no answer to cite from {labels}: {reason}")
     if citable := [answer for answer in answers if answer.word != "unknown"]:
         # The newest release that the question applies to speaks for the rest.
         lead = max(reversed(citable), key=lambda answer: answer.word != "n/a")

@@ -17,16 +17,20 @@ if TYPE_CHECKING:
 
 def add_column_options(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
-        "--groups", metavar="COLUMN", help="check that no value of it is on both sides of a split"
+        "--groups",
+        metavar="COLUMN",
+        help="a column such as a patient's id: check that no split cuts a group in two",
     )
     parser.add_argument(
-        "--time", metavar="COLUMN", help="check that no training row is later than a test row"
+        "--time",
+        metavar="COLUMN",
+        help="a column of dates: check that no training row is later than a test row",
     )
 
 
 @contextlib.contextmanager
 def columns_declared(args: argparse.Namespace, project: Options) -> Iterator[None]:
-    """Every program that is started in the block is told the names, whatever runs it."""
+    """Passes the columns' names to every program that is started in the block."""
     os.environ[COLUMNS_VARIABLE] = json.dumps(
         [args.groups or project.groups, args.time or project.time]
     )
@@ -37,7 +41,10 @@ def columns_declared(args: argparse.Namespace, project: Options) -> Iterator[Non
 
 
 def require_columns(log: "Log", args: argparse.Namespace) -> None:
-    """A project's column may be missing from one of its programs, but not one that was typed."""
+    """Raises if a column named on the command line was not found.
+
+    One from `[tool.probe]` may be missing, since not every program of a project has it.
+    """
     from probe.analysis.labels import column_problem
 
     for column in log.columns:

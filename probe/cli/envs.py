@@ -37,6 +37,7 @@ def run(args: argparse.Namespace) -> Status:
 
 
 def _named(entries: list[Entry], spec: str) -> list[Entry]:
+    """The entries that `--remove SPEC` means."""
     if spec == "all":
         return entries
     if spec in ("history", "python"):

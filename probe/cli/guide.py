@@ -18,9 +18,9 @@ from probe.guide.pager import Pager, ReaderLeft
 from probe.guide.script import chapter_script
 from probe.guide.terminal import contents, markdown_lines, prose_width
 from probe.output.console import make_console
-from probe.output.text import printable
+from probe.output.text import printable, say
 
-# Wide enough that commands break no sentence: on a page, the browser does that to fit the screen.
+# So wide that the commands wrap no sentence. The browser does that, to fit the reader's screen.
 _SITE_WIDTH = 400
 
 
@@ -85,19 +85,16 @@ def _setting(args: argparse.Namespace) -> Setting:
     choice, *others = chosen(args)
     if others:
         raise ProbeError("probe guide takes one environment")
-    with _spinner()(f"preparing {printable(choice.label)}") if choice.release else _no_spinner(""):
-        environment = choice.prepare(lambda message: print(message, file=sys.stderr))
+    busy = _spinner() if choice.release else contextlib.nullcontext
+    with busy(f"preparing {printable(choice.label)}"):
+        environment = choice.prepare(say)
     return Setting(environment, explicit=choice.environment is None, download=args.download)
-
-
-def _no_spinner(activity: str) -> contextlib.AbstractContextManager[object]:
-    return contextlib.nullcontext()
 
 
 def _spinner() -> Busy:
     console = make_console(stderr=True)
     # With the output in a pipe, a pager may own the screen.
-    return console.status if console.is_terminal and sys.stdout.isatty() else _no_spinner
+    return console.status if console.is_terminal and sys.stdout.isatty() else contextlib.nullcontext
 
 
 def _read(
@@ -134,12 +131,12 @@ def _write_site(args: argparse.Namespace, chapters: Sequence[Chapter]) -> int:
     setting, folder = _setting(args), Path(args.html).expanduser()
 
     def begin(chapter: Chapter) -> Lesson:
-        print(f"[{chapter.number}/{len(chapters)}] {chapter.name}", file=sys.stderr)
+        say(f"[{chapter.number}/{len(chapters)}] {chapter.name}")
         return Lesson(setting, width=_SITE_WIDTH, busy=_spinner())
 
     lessons = write_site(folder, chapters, begin)
     for reason in dict.fromkeys(reason for lesson in lessons for reason in lesson.skipped):
-        print(f"Some code was not run. {reason}", file=sys.stderr)
+        say(f"Some code was not run. {reason}")
     make_console().print(printable(f"Open {folder / 'index.html'}"), soft_wrap=True)
     _raise_faults(lessons)
     return Status.FINE

@@ -8,13 +8,19 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from probe.analysis.codes import CODES, Level, Verdict
+from probe.analysis.codes import CODES, FindingCode, Level, Verdict, unknown_code
 from probe.cli.status import Status
 from probe.configuration import Options, project_options
 from probe.errors import ProbeError
 
 if TYPE_CHECKING:
     from probe.analysis.evidence import Evidence
+
+
+def _finding_code(word: str) -> FindingCode:
+    if word not in CODES:
+        raise argparse.ArgumentTypeError(unknown_code(word))
+    return FindingCode(word)
 
 
 def add_report_options(parser: argparse.ArgumentParser) -> None:
@@ -29,14 +35,17 @@ def add_report_options(parser: argparse.ArgumentParser) -> None:
         "--ignore",
         action="append",
         default=[],
-        choices=CODES,
+        type=_finding_code,
         metavar="CODE",
         help=f"leave a finding out (repeatable): {', '.join(CODES)}",
     )
 
 
 def apply_project_options(args: argparse.Namespace, file: Path) -> Options:
-    """Fill in what the command line left open from the project of `file`, or the current one."""
+    """Add the options of `[tool.probe]` to `args`. Those on the command line win.
+
+    The table is looked for in and above the folder of `file`, and then the current folder.
+    """
     project = project_options(file.parent, Path())
     args.ignore = [*args.ignore, *project.ignore]
     args.strict = project.strict if args.strict is None else args.strict
@@ -44,7 +53,10 @@ def apply_project_options(args: argparse.Namespace, file: Path) -> Options:
 
 
 def check_destinations(destinations: Iterable[str | None], source: str) -> None:
-    """Before the work, so that a typo neither wastes a long run nor overwrites its input."""
+    """Refuse output files that cannot be written, or that clash with each other or with `source`.
+
+    Call it before the work, so that a typo neither wastes a long run nor overwrites the input.
+    """
     taken = {os.path.realpath(source)}
     for destination in destinations:
         if destination is None or destination == "-":
@@ -61,7 +73,7 @@ def check_destinations(destinations: Iterable[str | None], source: str) -> None:
 
 @contextlib.contextmanager
 def collector_paused() -> Iterator[None]:
-    """Reading and judging a log makes many objects and frees few, so collecting only costs time."""
+    """Pauses the garbage collector: judging a log makes many objects and frees few."""
     was_enabled = gc.isenabled()
     gc.disable()
     try:

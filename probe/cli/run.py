@@ -4,7 +4,6 @@ import argparse
 import contextlib
 import importlib
 import os
-import sys
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -24,7 +23,7 @@ from probe.cli.status import Status
 from probe.environments.interpreter import Environment
 from probe.environments.programs import check_program
 from probe.environments.recorded import record_program
-from probe.output.text import say
+from probe.output.text import say, say_as_probe
 from probe.remote.handover import MEASURE_VARIABLE
 
 
@@ -47,7 +46,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def _load_report_code() -> None:
-    """Done while the program runs, so that the report follows it at once."""
+    """Import the report's modules while the program runs, so that the report follows it at once."""
     for name in ("probe.storage.reading", "probe.output.console", "probe.report.terminal"):
         importlib.import_module(name)
 
@@ -56,10 +55,9 @@ def _load_report_code() -> None:
 def _run_in(environment: Environment, words: list[str], args: argparse.Namespace) -> int:
     recorded = record_program(environment, words, meanwhile=_load_report_code)
     if recorded.log is None:
-        print(
-            f"probe: the program ended (status {recorded.status}) without handing over a "
-            "recording, as after a kill or os._exit. There is no verdict.",
-            file=sys.stderr,
+        say_as_probe(
+            f"the program ended (status {recorded.status}) without handing over a "
+            "recording, as after a kill or os._exit. There is no verdict."
         )
         return recorded.status or Status.NO_VERDICT
     from probe.analysis.evidence import Evidence
@@ -92,6 +90,7 @@ def _run_where_chosen(words: list[str], args: argparse.Namespace) -> int:
 
 @contextlib.contextmanager
 def _measuring(wanted: bool) -> Iterator[None]:
+    """Tells the programs that are started in the block whether `--measure` was given."""
     os.environ[MEASURE_VARIABLE] = "1" if wanted else ""
     try:
         yield
@@ -108,5 +107,5 @@ def run(args: argparse.Namespace) -> int:
     with columns_declared(args, project), _measuring(args.measure):
         status = _run_where_chosen(words, args)
     if hint:
-        say(f"probe: {hint}")
+        say_as_probe(hint)
     return status

@@ -21,14 +21,10 @@ from probe.cli.status import Status
 from probe.environments.interpreter import Environment
 from probe.environments.selection import Choice, run_each
 from probe.output.console import make_console
-from probe.output.text import printable
+from probe.output.text import say_as_probe
 from probe.report.json_results import write_results
 
 _FILE_OPTIONS = ("save", "html", "plot")
-
-
-def _say(message: str) -> None:
-    print(f"probe: {printable(message)}", file=sys.stderr, flush=True)
 
 
 def _run_all(
@@ -44,14 +40,14 @@ def _run_all(
         return run_trial(environment, choice, words, save=files[choice]["save"], **streams)
 
     def in_turn(environment: Environment) -> Trial:
-        _say(f"running in {environment.label}")
+        say_as_probe(f"running in {environment.label}")
         return run_in(environment, stdout=stdout)
 
     def side_by_side(environment: Environment) -> Trial:
         with tempfile.TemporaryFile() as output, tempfile.TemporaryFile() as errors:
             trial = run_in(environment, stdin=subprocess.DEVNULL, stdout=output, stderr=errors)
             with printing:  # Held back until now, so that releases do not print over each other.
-                _say(f"ran in {environment.label}")
+                say_as_probe(f"ran in {environment.label}")
                 for held, stream in ((output, stdout), (errors, sys.stderr)):
                     held.seek(0)
                     shutil.copyfileobj(held, stream.buffer)
@@ -59,17 +55,17 @@ def _run_all(
         return trial
 
     work = side_by_side if args.parallel else in_turn
-    outcomes = run_each(choices, work, parallel=args.parallel, announce=_say)
+    outcomes = run_each(choices, work, parallel=args.parallel, announce=say_as_probe)
     return [outcome.value or Trial(outcome.choice, error=outcome.error) for outcome in outcomes]
 
 
 def _run_control(words: list[str], choice: Choice) -> Trial:
-    _say(f"the results differ; running it in {choice.label} as a control")
-    return run_hidden(choice, words, _say, edits={})
+    say_as_probe(f"the results differ; running it in {choice.label} as a control")
+    return run_hidden(choice, words, say_as_probe, edits={})
 
 
 def _files_for(choices: Sequence[Choice], args: argparse.Namespace) -> dict[Choice, dict[str, Any]]:
-    """A recording is of one environment, so run.probe becomes run-1.5.2.probe and so on."""
+    """The output files of each environment: run.probe becomes run-1.5.2.probe, and so on."""
 
     def tagged(name: str | None, tag: str) -> str | None:
         return name and str(Path(name).with_name(f"{Path(name).stem}-{tag}{Path(name).suffix}"))
@@ -109,7 +105,7 @@ def run_across(choices: Sequence[Choice], words: list[str], args: argparse.Names
             own_args = argparse.Namespace(**files[trial.choice], json=None, ignore=args.ignore)
             write_files(trial.evidence, own_args)
             for name in filter(None, files[trial.choice].values()):
-                _say(f"wrote {name}")
+                say_as_probe(f"wrote {name}")
     if args.json:
         write_results(args.json, [trial_result(t, comparison, args.ignore) for t in trials])
     for trial in trials:

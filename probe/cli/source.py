@@ -3,7 +3,6 @@ scikit-learn; for another installed package, start with its name: joblib.Paralle
 
 import argparse
 import contextlib
-import sys
 
 from rich.text import Text
 
@@ -12,7 +11,7 @@ from probe.cli.status import Status
 from probe.environments.selection import Choice
 from probe.errors import ProbeError
 from probe.output.console import make_console
-from probe.output.text import printable
+from probe.output.text import printable, say
 from probe.source.attributes import Attribute, find_attribute
 from probe.source.installed import codebase_of
 from probe.source.lookup import Codebase, Found
@@ -69,7 +68,7 @@ def run(args: argparse.Namespace) -> int:
 
 
 def _describe(args: argparse.Namespace, choice: Choice, colour: bool) -> Text:
-    codebase = codebase_of(choice, lambda message: print(message, file=sys.stderr))
+    codebase = codebase_of(choice, say)
     found = _look_up(codebase, args)
     if isinstance(found, Attribute):
         if args.markdown:
@@ -84,7 +83,8 @@ def _describe(args: argparse.Namespace, choice: Choice, colour: bool) -> Text:
 def _look_up(codebase: Codebase, args: argparse.Namespace) -> Found | Attribute:
     """A definition, or else the places that set an attribute of that name."""
     name, *rest = parse_symbol(args.symbol)
-    # One class may compute a fitted attribute in a property, which would hide all that set it.
+    # A name such as `coef_` is first looked up as an attribute. Otherwise one class that has it as
+    # a property would hide all the classes that set it.
     is_fitted = not rest and name.endswith("_") and not name.startswith("_")
     if is_fitted and not args.match and (attribute := find_attribute(codebase, name)):
         return attribute

@@ -16,7 +16,7 @@ from probe.storage.files import written_whole
 
 
 def measure_table(spec: str) -> AnswerTable:
-    """From live answers alone. One `unknown` refuses the whole table."""
+    """Run every experiment on the releases of `spec`. Raises if any answer is `unknown`."""
     questions = all_questions()
     releases = argparse.Namespace(python=[], sklearn=spec, extra_packages=[])
     outcomes = observe_chosen(releases, questions)

@@ -19,7 +19,7 @@ from probe.source.trace.running import EXAMPLES, trace_program
 from probe.source.trace.tree import call_tree
 from probe.source.views.trace import describe_trace, trace_markdown
 
-DEFAULT_LINES = 30
+DEFAULT_LINES = 30  # About one screen.
 
 
 def configure(parser: argparse.ArgumentParser) -> None:

@@ -9,7 +9,6 @@ from probe.across.result_parts import TOLERANCE
 from probe.across.trials import Trial, run_hidden
 from probe.across.views.why_json import why_results
 from probe.across.views.why_markdown import why_markdown
-from probe.across.views.why_sentences import outcome
 from probe.across.views.why_terminal import print_why
 from probe.across.why.bisection import Survey, survey
 from probe.across.why.explanation import Explainer
@@ -22,9 +21,10 @@ from probe.environments.selection import Choice
 from probe.errors import ProbeError
 from probe.output.console import make_console
 from probe.output.markdown import print_markdown
-from probe.output.text import say
+from probe.output.text import say, say_as_probe
 from probe.report.json_results import write_results
 
+# Each is a whole run of the user's program. This many try the first few suspects.
 DEFAULT_EXPERIMENTS = 6
 
 
@@ -64,7 +64,7 @@ def _choices(args: argparse.Namespace) -> list[Choice]:
         )
     if not args.markdown:
         return choices
-    # The path of an environment can name a person, so what is to be pasted only counts them.
+    # The path of an environment can name a person, so Markdown numbers them instead.
     own = [choice for choice in choices if not choice.release]
     return [choice for choice in choices if choice.release] + [
         replace(choice, label=f"my environment {number}", environment=choice.prepare())
@@ -72,18 +72,14 @@ def _choices(args: argparse.Namespace) -> list[Choice]:
     ]
 
 
-def _progress(message: str) -> None:
-    say(f"probe: {message}")
-
-
 def _survey(choices: Sequence[Choice], words: list[str], args: argparse.Namespace) -> Survey:
     def run_once(choice: Choice) -> Trial:
-        _progress(f"running in {choice.label}")
-        return run_hidden(choice, words, _progress)
+        say_as_probe(f"running in {choice.label}")
+        return run_hidden(choice, words, say_as_probe)
 
     def run_control(choice: Choice) -> Trial:
-        _progress(f"running in {choice.label} as a control")
-        return run_hidden(choice, words, _progress, edits={})
+        say_as_probe(f"running in {choice.label} as a control")
+        return run_hidden(choice, words, say_as_probe, edits={})
 
     return survey(
         choices, run_once, run_control, tolerance=args.tolerance, every=args.every_release
@@ -95,7 +91,7 @@ def _status(found: Survey) -> Status:
         return Status.FOUND
     if any(trial.problem for trial in found.trials):
         return Status.UNUSABLE
-    return Status.FINE if outcome(found) == "same" else Status.NO_VERDICT
+    return Status.FINE if found.outcome == "same" else Status.NO_VERDICT
 
 
 def run(args: argparse.Namespace) -> int:
@@ -108,7 +104,7 @@ def run(args: argparse.Namespace) -> int:
     check_destinations([args.json], words[0])
 
     found = _survey(_choices(args), words, args)
-    explainer = Explainer(words, found.comparison, _progress, most_experiments=args.experiments)
+    explainer = Explainer(words, found.comparison, say_as_probe, most_experiments=args.experiments)
     explanations = [explainer.explain(change) for change in found.comparison.changes]
     say("")
     if args.markdown:

@@ -11,7 +11,7 @@ class Prose:
 
 
 class Spoiler(Enum):
-    """Between these two marks stands the answer to a prediction, which the reader has to ask for.
+    """Marks the start and the end of a prediction's answer, which is hidden until asked for.
 
     They are marks and not a container, so that an `if` can stand between them or around them.
     """
@@ -30,8 +30,8 @@ class Code:
     chapter: int = 0
     file: str | None = None  # It is saved under this name for later commands, and not run.
     status: int = 0
-    prints: list[str] = field(default_factory=list)
-    holds: list[str] = field(default_factory=list)
+    prints: list[str] = field(default_factory=list)  # Text that its output must contain.
+    holds: list[str] = field(default_factory=list)  # Expressions that must be true afterwards.
     answers: list[str] = field(default_factory=list)  # Each pattern's group finds a right answer.
     options: list[list[str]] = field(default_factory=list)  # Ways to say each likely reply.
     caption: str | None = None  # Of the plot that it draws.
@@ -45,7 +45,7 @@ class Code:
 
     @property
     def downloads(self) -> bool:
-        """Told from the command, so that an author cannot forget to say so."""
+        """Whether the command fetches old releases, judged by its words and not by a directive."""
         words = self.arguments
         return words[:1] == ["history"] or any(word.startswith("--sklearn") for word in words)
 
@@ -84,7 +84,7 @@ class Exercise:
 
     @property
     def evidence(self) -> list[Code]:
-        """The one block whose output holds the answer, in a well-formed exercise."""
+        """Its code blocks. The parser insists on exactly one, whose output holds the answer."""
         return [block for block in (*self.question, *self.solution) if isinstance(block, Code)]
 
 

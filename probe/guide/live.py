@@ -57,7 +57,11 @@ Item = Prose | Code | BlockResult | Spoiler
 
 
 class Setting:
-    """The scikit-learn that chapters are shown for, and what showing them may do."""
+    """The environment that chapters run in.
+
+    `explicit` says that the reader chose it with an option, which the chapter's commands must then
+    get too. `download` allows commands that fetch old releases.
+    """
 
     def __init__(self, environment: Environment, *, explicit: bool, download: bool) -> None:
         self.environment, self.explicit, self.download = environment, explicit, download
@@ -84,6 +88,7 @@ class Setting:
         return branch.then
 
     def fitting(self, blocks: Sequence[Block]) -> Iterator[Block]:
+        """The blocks, with each `if` replaced by its side that fits."""
         for block in blocks:
             yield from self.side_of(block) if isinstance(block, Branch) else [block]
 
@@ -100,7 +105,7 @@ class Lesson(Workbench):
         self._exercise_results: dict[str, BlockResult] = {}
 
     def perform(self, blocks: Sequence[Block]) -> Iterator[Item]:
-        """Each block and then its result, which is not worked out until it is asked for."""
+        """Yields each block and then its result. Code runs only once the reader gets that far."""
         withheld: list[BlockResult] = []
         for block, following in itertools.zip_longest(blocks, blocks[1:]):
             if isinstance(block, Branch):
@@ -197,6 +202,7 @@ def _plain(output: str) -> Text:
 
 
 def _unmet_claim(code: Code, result: BlockResult) -> str | None:
+    """The first claim of the chapter about this output that does not hold, if there is one."""
     output = result.text.plain
     flowing = " ".join(output.split())  # Reports wrap to the reader's width.
     for expected in code.prints:

@@ -106,14 +106,17 @@ def _number_spellings(number: int) -> str:
 
 
 def _word_spellings(words: Sequence[str]) -> str:
-    """Spaces, hyphens and underscores don't count. The longest word gets the first try."""
+    """A pattern for any of the words, whatever their spaces, hyphens and underscores.
+
+    Longer words come first, so that a word is not cut short by another that it starts with.
+    """
     letters = (re.findall(r"[a-z0-9.]", word.lower()) for word in words)
     ordered = sorted(letters, key=len, reverse=True)
     return "|".join("[ _-]?".join(map(re.escape, word)) + "s?_?" for word in ordered)
 
 
 def make_key(answers: Sequence[str], options: Sequence[Sequence[str]] = ()) -> Key:
-    """The key for the right `answers`. Each of `options` lists ways to say one thing."""
+    """The key that accepts `answers`. Each of `options` lists the ways to say one likely reply."""
     right = {answer.lower() for answer in answers}
     is_yes_or_no = right <= {"yes", "no", "true", "false"}
     is_count = all(answer.isdecimal() for answer in right)
@@ -144,7 +147,10 @@ def _is_right(option: str, key: Key) -> bool:
 
 
 def _put_forward(clause: str, key: Key) -> list[bool]:
-    """Whether each option is right, up to the first denial that is not part of an option's name."""
+    """For each option that the clause puts forward, whether it is right.
+
+    Options after a denial, as in "25 and not 24", are not put forward.
+    """
     votes, end = [], len(clause)
     for found in re.finditer(f"({key.option})|{GRAMMAR.denial}", clause):
         if found[1] is None:
@@ -161,7 +167,10 @@ def _put_forward(clause: str, key: Key) -> list[bool]:
 
 
 def judge(reply: str, key: Key) -> Grade:
-    """The first clause with an option is the answer. Later ones count only as second guesses."""
+    """Grades a reply. Its answer is the first clause that names an option.
+
+    Later clauses are taken as reasons and ignored, unless they read as a second guess.
+    """
     text = unicodedata.normalize("NFKC", reply).lower()
     if re.search(GRAMMAR.hedge, text, re.ASCII):  # JavaScript's word boundaries are ASCII.
         return "unclear"

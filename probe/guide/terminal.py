@@ -11,7 +11,7 @@ from probe.guide.blocks import Block, Chapter, Code, Prose
 from probe.guide.live import BlockResult, Item
 from probe.output.highlight import highlighted
 
-_WIDEST_PROSE = 88
+_WIDEST_PROSE = 88  # Longer lines are hard to read, however wide the terminal is.
 _LINK = re.compile(r"\[([^]]+)\]\(([^)\s]+)\)")
 
 
@@ -35,7 +35,7 @@ def code_text(code: Code) -> Text:
 
 
 def markdown_lines(console: Console, markdown: str) -> Iterator[Text]:
-    """Addresses follow the text on lines of their own, where wrapping cannot break them."""
+    """Renders Markdown. Each link's address gets its own line, where wrapping cannot break it."""
     options = console.options.update(width=prose_width(console))
     for part in re.split(r"\n{2,}", markdown.strip()):
         for segments in console.render_lines(_Markdown(_LINK.sub(r"\1", part)), options, pad=False):
@@ -71,7 +71,10 @@ def _result_lines(console: Console, result: BlockResult) -> Iterator[Text]:
 
 
 def item_lines(console: Console, item: Item | Block, *, closed: bool = False) -> Iterator[Text]:
-    """Code has no margin, so that it can be copied. It is `closed` if no result will follow."""
+    """The lines of one part of a chapter. Code has no margin, so that it can be copied.
+
+    `closed` says that no result follows the code, so the code needs a closing rule of its own.
+    """
     if isinstance(item, Prose):
         yield from markdown_lines(console, item.markdown)
     elif isinstance(item, BlockResult):

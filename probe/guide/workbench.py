@@ -19,20 +19,22 @@ from probe.errors import ProbeError
 
 _KERNEL = Path(__file__).parent.parent / "remote" / "kernel.py"
 _PACKAGE = Path(__file__).parents[1]
-_SECONDS_TO_FINISH = 2
+_SECONDS_TO_FINISH = 2  # An idle kernel ends sooner. A busy one is then stopped.
 _PROGRESS = re.compile(r"^probe: .*\n", re.MULTILINE)
 
 
 class KernelReply(NamedTuple):
+    """What `remote/kernel.py` answers for one block."""
+
     output: str
     figures: Sequence[str] = ()  # As SVG.
-    untrue: Sequence[str] = ()
+    untrue: Sequence[str] = ()  # The block's `holds` claims that were false.
     error: str | None = None
     missing: str | None = None  # The package that could not be imported.
 
 
 class Workbench(contextlib.ExitStack):
-    """Nothing is made until it is needed, and closing removes it all."""
+    """The folder and the interpreter are made on first use, and removed when this is closed."""
 
     def __init__(self, environment: Environment, *, width: int) -> None:
         super().__init__()
@@ -108,7 +110,7 @@ class Workbench(contextlib.ExitStack):
 
 
 def _finish(kernel: Child) -> None:
-    """Let it end by itself if it is idle, since it then stops its own workers."""
+    """Give the kernel time to end by itself, because only then does it stop its joblib workers."""
     assert kernel.stdin
     kernel.stdin.close()
     with contextlib.suppress(subprocess.TimeoutExpired):

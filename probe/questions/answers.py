@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
+from typing import Literal
 
 from probe.environments.releases import full_version, release_table
 from probe.environments.selection import Choice, Outcome
@@ -10,16 +11,18 @@ from probe.questions.crosscheck import disagreement
 from probe.questions.observing import ExperimentRun, Fingerprints, Observation, Observations
 from probe.questions.shipped_table import AnswerTable, release_before, version_order
 
-_CONTROLS = {"control_yes": True, "control_no": False}
+Word = Literal["yes", "no", "n/a", "unknown"]
+
+_CONTROLS = {"control_yes": True, "control_no": False}  # What each must return.
 
 
 @dataclass(frozen=True)
 class FingerprintComparison:
-    """One release's fingerprints beside those of the release before it."""
+    """For a question on what changed: how this release's folds compare with the previous one's."""
 
     release: str
     before: Fingerprints
-    """Only those that both releases have."""
+    """The fingerprints in `release`, of the splitters that both releases have."""
     changed: list[str]
     live: bool
     """Whether `before` was measured just now, rather than taken from the shipped table."""
@@ -27,11 +30,13 @@ class FingerprintComparison:
 
 @dataclass(frozen=True)
 class Answer:
+    """The answer to one question in one environment, with its evidence."""
+
     question: Question
     choice: Choice
     versions: dict[str, str] = field(default_factory=dict)
     """Empty if the environment was unusable."""
-    word: str = "unknown"
+    word: Word = "unknown"
     reason: str = ""
     """Why it is `unknown` or `n/a`."""
     trial: ExperimentRun | None = None
@@ -61,10 +66,12 @@ class Answer:
 
 
 def changes(before: Fingerprints, after: Fingerprints) -> list[str]:
+    """The names whose fingerprint differs. One that `after` lacks has not changed."""
     return [name for name in before if after.get(name, before[name]) != before[name]]
 
 
 def _doubt(question: Question, trials: dict[str, ExperimentRun]) -> str:
+    """Why the experiment cannot be trusted. Empty if its controls and the recorder bear it out."""
     for function, trial in trials.items():
         is_control = function in _CONTROLS
         if is_control and trial.value is not _CONTROLS[function]:
@@ -77,6 +84,7 @@ def _doubt(question: Question, trials: dict[str, ExperimentRun]) -> str:
 def _compared(
     answer: Answer, now: Fingerprints, table: AnswerTable, live: dict[str, Fingerprints]
 ) -> Answer:
+    """Answers a question on what changed, by comparing `now` with the previous release."""
     known = {**table.fingerprints.get(answer.question.id, {}), **live}
     if answer.release == next(iter(release_table())):
         return replace(answer, word="n/a", reason="no earlier release has these splitters")
@@ -108,9 +116,11 @@ def _concluded(
 
 
 def _contradiction(answer: Answer, table: AnswerTable) -> str:
+    """What the shipped table says instead of this answer. Empty if they agree."""
     listed = table.answers.get(answer.question.id, {})
     release: str | None = answer.release
-    # A release that the table lacks should act like the one before, unless that is the question.
+    # A release that the table lacks is held to the one before it. That makes no sense for a
+    # question on what changed since then.
     if release not in listed and answer.comparison is None:
         release = release_before(answer.release, listed)
     if answer.word == "unknown" or release not in listed or listed[release] == answer.word:
@@ -129,7 +139,11 @@ def _unmeasured(question: Question, outcome: Outcome[Observations], table: Answe
 def measured_fingerprints(
     outcomes: Sequence[Outcome[Observations]], question: Question
 ) -> dict[str, Fingerprints]:
-    """By release. A user's own environment may be patched, so it speaks for no release."""
+    """The fingerprints that were measured just now, by release.
+
+    An environment of the user's own is left out: it may be patched, so it cannot stand for a
+    release.
+    """
     found = {}
     for outcome in outcomes:
         if outcome.value and outcome.choice.release:

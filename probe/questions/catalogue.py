@@ -14,6 +14,7 @@ from probe.errors import ProbeError
 EXPERIMENTS = Path(__file__).parent / "experiments"
 MAIN_QUESTION = "same-splits"
 
+# The values of the field `recorder`. `crosscheck.py` says what each means.
 READINGS = ("identical", "same folds", "other folds")
 
 _FIELDS = ("keywords", "needs", "package", "recorder", "source")
@@ -31,6 +32,8 @@ class AnswerText(NamedTuple):
 
 
 class Place(NamedTuple):
+    """Lines of scikit-learn, named as for `probe source SYMBOL --match PATTERN`."""
+
     symbol: str
     pattern: str
 
@@ -45,9 +48,9 @@ class Question:
     package: str
     """What to install for `needs`, if that is not part of scikit-learn."""
     recorder: str
-    """How the recorder's verdicts answer the question, if they do: see `crosscheck.READINGS`."""
+    """How the recorder's verdicts answer the question, if they do: one of `READINGS`."""
     places: tuple[Place, ...]
-    """Where the source decides it. The first that a release has is the one."""
+    """Where the source decides the answer. A citation links to the first that the release has."""
     explanations: dict[str, AnswerText]
     path: Path
     code: str

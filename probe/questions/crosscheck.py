@@ -1,4 +1,8 @@
-"""Holds an experiment's own spy against the recorder, with which it shares no code."""
+"""Checks an experiment against the recorder.
+
+An experiment notes each fit's rows with a *spy*: a scorer that reads row numbers out of the data.
+The spy shares no code with the recorder, so a bug in either shows as a disagreement.
+"""
 
 from collections.abc import Callable, Sequence
 
@@ -38,7 +42,7 @@ READINGS: dict[str, Reading] = {
 
 
 def disagreement(trial: ExperimentRun, reading: str) -> str:
-    """Why the trial cannot be trusted, or nothing."""
+    """How the spy and the recorder disagree. Empty if they do not."""
     if trial.seen is None and not reading:
         return ""  # The question is not about rows, so it rests on its controls.
     runs = trial.evidence.runs

@@ -9,10 +9,11 @@ from pathlib import Path
 from probe.errors import ProbeError
 from probe.questions.catalogue import Question, all_questions, question_files, read_question
 
-_MOST_SUGGESTIONS = 3
+_MOST_SUGGESTIONS = 3  # More would be little better than `probe ask --list`.
 # A question is offered only if it accounts for this share of what was typed. With less, a match
 # tends to share nothing but the name of a class.
 _LEAST_SHARE = 0.55
+# Words that say nothing about which question is meant.
 _FILLER = """
 a about across actually after also always am an and any are as at automatically be been before
 being but by can could data did do does doing don each even ever every for from get gets give gives
@@ -23,7 +24,7 @@ uses using was way we were what when where whether which while who why will with
 
 
 def _words(text: str) -> set[str]:
-    """Without a plural's s, so that `folds` finds `fold`."""
+    """The telling words of `text`, without a plural's s, so that `folds` finds `fold`."""
     words = set(re.findall(r"[a-z0-9]+", text.lower())) - set(_FILLER.split())
     return {word.removesuffix("s") if len(word) > 3 else word for word in words}
 
@@ -36,6 +37,7 @@ def nearest(text: str) -> list[Question]:
         having = [
             question
             for question, vocabulary in vocabularies.items()
+            # The cutoff lets one letter be missing from a word of four or more.
             if difflib.get_close_matches(word, vocabulary, n=1, cutoff=0.85)
         ]
         # A word that no question has counts most: it is probably what the user is asking about.
@@ -63,7 +65,10 @@ def is_question_file(word: str) -> bool:
 
 
 def find_questions(words: Sequence[str]) -> list[Question]:
-    """By id or file alone: a "yes" to a guess at what was meant could be a wrong answer."""
+    """The questions that `words` name, by id or by file.
+
+    Other words only get suggestions. Answering a guess at the question could mislead.
+    """
     files = dict(question_files())
     for word in filter(is_question_file, words):
         if not Path(word).is_file():

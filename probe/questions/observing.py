@@ -33,9 +33,11 @@ class ExperimentRun:
 
 @dataclass(frozen=True)
 class Observation:
+    """What one question's experiment and controls gave, by the name of their function."""
+
     trials: dict[str, ExperimentRun] = field(default_factory=dict)
-    lacks: str = ""
-    problem: str = ""
+    lacks: str = ""  # The missing feature that makes the answer `n/a`.
+    problem: str = ""  # The crash that makes the answer `unknown`.
 
 
 @dataclass(frozen=True)
@@ -69,7 +71,10 @@ def observe(environment: Environment, questions: Sequence[Question]) -> Observat
 
 
 def _with_package(question: Question, without: Observations) -> Observation:
-    """A release of our own building gets a second environment, with the package of its time."""
+    """Tries again with the package that the question needs.
+
+    Only an environment that `--sklearn` built gets a second one. The user's own are never changed.
+    """
     release, lacks = without.environment.label, without.by_question[question.id].lacks
     if not without.environment.built:
         return Observation(lacks=f"{lacks}: install {question.package}, or use --sklearn")
@@ -84,6 +89,7 @@ def _with_package(question: Question, without: Observations) -> Observation:
 
 
 def _observe_there(environment: Environment, questions: Sequence[Question]) -> Observations:
+    """Runs the experiments in this process where that is safe, which saves starting another."""
     with tempfile.TemporaryDirectory(prefix="split-probe-") as folder:
         words = [folder, json.dumps([[str(q.path), q.needs] for q in questions])]
         versions, failure = Path(folder, f"{_runner.VERSIONS}.json"), "it gave no reason"

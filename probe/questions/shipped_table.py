@@ -1,4 +1,7 @@
-"""The shipped table: what the project measured on each release. It never gives a live answer."""
+"""The answers that the project measured on each release, which ship in answers.json.
+
+They are shown beside a live answer and checked against it, but never take its place.
+"""
 
 import functools
 import json

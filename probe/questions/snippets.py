@@ -22,6 +22,7 @@ def _assertion(answer: Answer) -> str:
 
 
 def _is_left_out(node: ast.stmt, names_used: set[str]) -> bool:
+    """Whether a reproduction can do without this statement of the question's file."""
     if isinstance(node, ast.FunctionDef):
         return node.name in _ONLY_FOR_PROBE and node.name not in names_used
     # probe imports the file, so it never ran this block.

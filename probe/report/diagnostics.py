@@ -17,7 +17,7 @@ LEVEL_STYLES = {Level.ERROR: "bold red", Level.WARNING: "bold yellow", Level.NOT
 
 
 def wrapped(text: str, width: int, first: str = "", rest: str | None = None) -> list[str]:
-    """`first` and `rest` go in front of the first line and of the others."""
+    """The text in lines of `width`, with `first` before the first and `rest` before the others."""
     return textwrap.wrap(
         printable(text),
         max(width, len(first) + 10),
@@ -28,7 +28,10 @@ def wrapped(text: str, width: int, first: str = "", rest: str | None = None) -> 
 
 
 def cause_of(finding: Finding) -> str:
-    """The place stands above it already. Inner runs share theirs with the outer, so are named."""
+    """The finding's message without its place, which the heading gives.
+
+    An inner run is still named, because it has the same place as the run around it.
+    """
     run = finding.run
     detail = finding.detail or finding.message
     if finding.step is None and run.parent is not None:
@@ -102,5 +105,5 @@ def note_lines(finding: Finding, width: int) -> Iterator[Text]:
 
 
 def finding_text(finding: Finding, source: SourceLines, width: int = 100) -> str:
-    """Without colours, as for the message of a failed test."""
+    """The finding without colours, as for the message of a failed test."""
     return "\n".join(line.plain for line in finding_lines(finding, source, width))

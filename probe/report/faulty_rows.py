@@ -1,4 +1,8 @@
-"""Finds the rows that a map marks. A finding names those of one fold, and a map shows several."""
+"""Finds the rows that a map marks as at fault.
+
+A finding lists only the rows of the first fold in which it was found. A map shows several folds, so
+the rows are worked out again for each.
+"""
 
 import numpy as np
 
@@ -26,14 +30,15 @@ def _rows_of(finding: Finding, fit: Fit, evidence: Evidence) -> Array:
             known = times[test][times[test] >= 0]
             later: Array = times[train] > known.min(initial=times.max())
             return train[later]
+
     if finding.run is run and finding.rows is not None:
-        # Rows that were set aside are at fault on either side. Any others only where tested.
+        # A search must not use a held-out row at all. Other rows are at fault only if tested.
         used = (
             np.concatenate([train, test]) if finding.code == FindingCode.HOLDOUT_IN_SEARCH else test
         )
         return used[are_among(used, finding.rows)]
     if finding.step is not None and finding.step.table is not None:
-        # A leak that was first found in another run.
+        # The finding's rows are those of another run with the same leak, so work out this run's.
         index = evidence.index
         tested = index.ids(Part(run.table, test))
         learned = are_among(tested, index.sure_ids(Part(finding.step.table)))
@@ -42,7 +47,7 @@ def _rows_of(finding: Finding, fit: Fit, evidence: Evidence) -> Array:
 
 
 def rows_at_fault(finding: Finding, fit: Fit, evidence: Evidence) -> Array:
-    """Counted in the run's own data. A note is no fault, so it marks nothing."""
+    """The rows to mark in this fit's split, counted in the run's own data. A note marks none."""
     if finding.level == Level.NOTE:
         return _NONE
     rows, unsure = _rows_of(finding, fit, evidence), fit.split.unsure

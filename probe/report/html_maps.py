@@ -9,7 +9,7 @@ from probe.output.text import printable
 from probe.report import maps
 from probe.report.summary import Summary
 
-_BINS = 300
+_BINS = 300  # Each is two or three pixels wide on a full page, and the file stays small.
 _FAULT_COLOUR = "currentColor"  # Black on a light page, and white on a dark one.
 
 

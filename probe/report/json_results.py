@@ -1,4 +1,4 @@
-"""The `--json` document."""
+"""The `--json` document, and a recording's entry in it. docs/commands.md describes the keys."""
 
 import json
 import math
@@ -79,7 +79,7 @@ def evidence_result(evidence: "Evidence", ignore: Collection[str] = ()) -> dict[
 
 
 def write_results(destination: str, results: Sequence[dict[str, Any]]) -> None:
-    """`-` is standard output."""
+    """Write the document to a file, or to standard output if `destination` is `-`."""
     from probe.storage.files import written_whole
 
     text = json.dumps({"format": 1, "results": list(results)}, indent=2) + "\n"

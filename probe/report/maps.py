@@ -1,4 +1,8 @@
-"""The numbers behind every picture of a run."""
+"""Works out a run's fold map, which the terminal, the page and the plot then draw.
+
+A map has a band for each split. There are more rows than pixels or characters, so neighbouring rows
+are put in bins.
+"""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -15,7 +19,7 @@ from probe.capture.log import Array
 from probe.report.details import ends, shown_folds
 from probe.report.faulty_rows import rows_at_fault
 
-MIXED = -1
+MIXED = -1  # Stands for the class or group of a bin whose rows have several.
 # Okabe and Ito's colours, which stay apart under colour blindness. Black is kept for faults.
 TRAIN_COLOUR, TEST_COLOUR, MIXED_COLOUR = "#56b4e9", "#d55e00", "#bbbbbb"
 STRIP_COLOURS = ("#009e73", "#f0e442", "#0072b2", "#cc79a7", "#e69f00")
@@ -48,7 +52,11 @@ class FoldMap:
 def _row_order(
     run: Run, evidence: Evidence, findings: Sequence[Finding]
 ) -> tuple[Array | None, str]:
-    """Scattered rows would hide whether groups are whole, and whether the test comes last."""
+    """The order in which to draw the rows, and the words that say so on the axis.
+
+    Ordering by group or by time lets the reader see whether groups are whole, and whether the test
+    rows come last.
+    """
     groups, times = evidence.labels.of(run, "groups"), evidence.labels.find(run, "times")
     codes = {finding.code for finding in findings}
     is_about_time = (
@@ -62,6 +70,7 @@ def _row_order(
 
 
 def _shown_fits(run: Run, most: int) -> list[tuple[str, Fit]]:
+    """The fits that get a band, with their labels. If two candidates differ, both are shown."""
     fits = [fits[0] for fits in shown_folds(run)]
     labels = [f"fold {fit.fold}" for fit in fits]
     if len({fit.round for fit in fits}) > 1:
@@ -77,7 +86,7 @@ def _shown_fits(run: Run, most: int) -> list[tuple[str, Fit]]:
 def fold_map(
     run: Run, evidence: Evidence, findings: Sequence[Finding], *, bins: int, most_bands: int
 ) -> FoldMap:
-    """`findings` are those about this run."""
+    """The map of `run`, on which the rows of `findings` are marked."""
     rows = run.table.rows
     bins = min(bins, rows)
     starts = np.arange(bins) * rows // bins
@@ -126,7 +135,7 @@ def class_key(run: Run) -> list[tuple[str, str]]:
 
 
 def split_letters(run: Run) -> list[list[str]]:
-    """For each candidate and fold, a name that is the same exactly when the split is."""
+    """A letter for each candidate and fold. Two letters are equal exactly when the splits are."""
     names: dict[bytes, str] = {}
     for fit in run.distinct_fits:
         cycle, letter = divmod(len(names), len(ascii_uppercase))

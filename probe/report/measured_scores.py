@@ -1,11 +1,11 @@
-"""Puts into words what a leak is worth."""
+"""The line of a finding that says what `--measure` found: the score with and without the leak."""
 
 from probe.analysis.findings import Finding
 from probe.analysis.findings.finding import Measured
 
 
 def _both_scores(measured: Measured) -> tuple[str, str]:
-    """With a fourth digit only where three do not tell them apart."""
+    """The two scores as text, with three decimals, or four if three do not tell them apart."""
     scores = measured.reported, measured.without_leak
     for digits in (3, 4):
         reported, without_leak = (f"{score:.{digits}f}" for score in scores)

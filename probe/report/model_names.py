@@ -11,7 +11,7 @@ Varying = set[tuple[str, str]]  # The name of a model, and a setting in which su
 
 
 def model_name(model: Activity) -> str:
-    """A pipeline is known by the model at its end."""
+    """Its class. A pipeline or search also names the model inside, as in `Pipeline(SVC)`."""
     kind = model.model_kind or model.model_name
     return kind if kind == model.model_name else f"{model.model_name}({kind})"
 
@@ -25,6 +25,7 @@ def only_model(run: Run) -> Activity | None:
 
 
 def varying_settings(models: Iterable[Activity | None]) -> Varying:
+    """The settings that are worth showing, because they tell models of one class apart."""
     values: dict[tuple[str, str], list[Scalar]] = defaultdict(list)
     totals: Counter[str] = Counter()
     for model in filter(None, models):
@@ -47,7 +48,7 @@ def settings_of(model: Activity | None, varying: Varying) -> Params:
 
 
 def settings_text(settings: Params) -> str:
-    """Without the prefixes that a pipeline adds, unless they are needed to tell settings apart."""
+    """The settings as text. A pipeline's `step__` prefixes stay only where names would clash."""
     endings = Counter(name.rpartition("__")[2] for name in settings)
     texts = []
     for name, value in settings.items():

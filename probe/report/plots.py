@@ -20,7 +20,7 @@ from probe.storage.files import written_whole
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
-_WIDTH = 8
+_WIDTH = 8  # Inches.
 
 
 def _drawable(summary: Summary) -> list[Run]:
@@ -37,6 +37,7 @@ def _picture(run: Run, summary: Summary) -> maps.FoldMap:
 
 
 def _height(picture: maps.FoldMap) -> float:
+    """In inches: room for the title and the axis, and a fixed height for each band."""
     return 1.2 + 0.28 * max(4, len(picture.bands) + len(picture.strips))
 
 

@@ -12,6 +12,7 @@ from probe.output.text import code_span, comment
 from probe.report import summary
 from probe.report.run_groups import RunGroup, group_runs
 
+# A citation is for a forum post, so it stays within about fifteen lines.
 _MOST_RUNS, _MOST_FINDINGS, _MOST_GAPS = 4, 4, 3
 _SENTENCES = {
     Verdict.DIFFERENT: "the candidates were not scored on the same splits",
@@ -30,7 +31,7 @@ def _is_path(value: object) -> bool:
 
 
 def hide_paths(log: Log) -> None:
-    """Parameters and class labels can be paths, and a path can name a person or a client."""
+    """Replace parameters and class labels that look like paths, since a path can name a person."""
     # Numbered, so that two settings that differ only in a path still differ.
     stand_ins: dict[object, str] = {}
 
@@ -46,12 +47,13 @@ def hide_paths(log: Log) -> None:
 
 
 def _lead(evidence: Evidence) -> str:
+    """The opening sentences: the gravest verdict, and how many findings there are."""
     counts = Counter(run.verdict for run in evidence.runs)
     crash = f" {as_text(summary.crash_notice(evidence))}".rstrip()
     if not counts:
         return f"**No verdict.** {summary.NOTHING_RECORDED}{crash}"
     worst = min(counts, key=list(Verdict).index)
-    mixed = len(counts) > 1 and worst != Verdict.IDENTICAL  # Or the rest had only one model.
+    mixed = len(counts) > 1 and worst != Verdict.IDENTICAL  # Only `single` ranks below it.
     sentence = _SENTENCES[worst]
     share = f" in {counts[worst]:,} of the {counts.total():,} runs" if mixed else ""
     levels = Counter(finding.level for finding in evidence.findings)

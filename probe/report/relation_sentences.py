@@ -1,4 +1,4 @@
-"""Says in sentences how runs relate."""
+"""Puts the relations between runs into words, such as that two got the same folds."""
 
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
@@ -46,19 +46,19 @@ def _worded(relation: Relation, template: str, runs: str = "", other: str = "") 
 
 
 def sentence_of(relation: Relation) -> str:
-    """With the runs called by their titles."""
+    """The relation as a sentence for JSON, which names runs by title and not by number."""
     other = relation.other.title if relation.other else ""
     return _worded(relation, _SENTENCES[relation.kind], relation.run.title, other)
 
 
 def folds_of_loop(group: RunGroup, relations: Mapping[Run, Sequence[Relation]]) -> str:
-    """A clause on how the folds of a group's runs relate to each other, where that is known."""
+    """A clause on the folds of a group's runs, such as ", all on the same folds", if known."""
     fold_kinds = (*_IN_A_LOOP, Kind.OTHER_FOLDS, Kind.DATA_REORDERED)
     first, *rest = group.runs
     found = [each for run in rest for each in relations.get(run, ()) if each.kind in fold_kinds]
     if not rest or len(found) < len(rest):
         return ""
-    # Runs that equal a run outside the loop point to that one, and not to the loop's first.
+    # If the first run repeats a run before the loop, the others are related to that earlier run.
     same = {
         each.run: each.other for each in relations.get(first, ()) if each.kind == Kind.SAME_FOLDS
     }
@@ -77,7 +77,10 @@ def _runs_called(numbers: Sequence[int]) -> str:
 
 
 def sentences_between(numbers: Mapping[RunGroup, int], relations: Sequence[Relation]) -> list[str]:
-    """One sentence for all the lines that stand in the same relation to one earlier line."""
+    """The sentences on how the report's numbered lines relate.
+
+    Lines that have the same relation to the same earlier line share a sentence.
+    """
     group_of = {run: group for group in numbers for run in group.runs}
     counts: Counter[tuple[Kind, RunGroup, RunGroup | None]] = Counter()
     examples = {}
@@ -89,7 +92,8 @@ def sentences_between(numbers: Mapping[RunGroup, int], relations: Sequence[Relat
             examples[relation.kind, group, other] = relation
     alike = defaultdict(list)
     for (kind, group, other), count in counts.items():
-        # It must hold for each run of a loop. The way of scoring is noted only for the first.
+        # A sentence about a loop must hold for all its runs. The exception is a pooled score, which
+        # the analysis notes only for the first run.
         if count == len(group.runs) or kind == Kind.POOLED_AGAINST_MEAN:
             relation = examples[kind, group, other]
             scored = (relation.run.is_scored, relation.other and relation.other.is_scored)
@@ -105,7 +109,7 @@ def sentences_between(numbers: Mapping[RunGroup, int], relations: Sequence[Relat
             and kind != Kind.OTHER_FOLDS
             and len(other.runs) > len(group_of[relation.run].runs)
         ):
-            called = f"one of the runs on line {numbers[other]} above"
+            called = f"one of the runs listed under {numbers[other]}"
         text = _worded(relation, _SENTENCES[kind], runs, called)
         sentences.append(text[0].upper() + text[1:])
     return sentences

@@ -1,4 +1,4 @@
-"""Puts the runs of one loop together, and picks what to show when there is too much."""
+"""Gathers runs into the lines of the report, so that a loop of a thousand runs takes one line."""
 
 from collections import defaultdict
 from collections.abc import Hashable, Iterator, Mapping, Sequence
@@ -10,7 +10,8 @@ from probe.analysis.runs import Run
 from probe.analysis.scores import Best, best_candidate
 from probe.report.model_names import model_names
 
-# Up to this many runs from one line get a line each, unless they are the same in every way.
+# A function that is called two or three times is usually a comparison, so each of its runs gets a
+# line. More runs from one place are a loop, and share one.
 _FEW = 3
 
 
@@ -21,7 +22,7 @@ class RunGroup:
     runs: list[Run]
     parent: "RunGroup | None"
     level: Level | None  # Of the gravest finding about any of the runs.
-    example: Run  # The one whose folds are drawn: the first with that finding.
+    example: Run  # The run whose folds are drawn: the first that has a finding of that level.
 
     @cached_property
     def bests(self) -> dict[Run, Best]:
@@ -33,25 +34,27 @@ class RunGroup:
 
     @property
     def urgency(self) -> tuple[int, int]:
-        """Lowest for what most needs to be seen."""
+        """A sort key that puts errors and unknown verdicts first, and then warnings."""
         level = list(Level).index(self.level) if self.level and self.is_faulty else len(Level)
         unknown = self.example.verdict == Verdict.UNKNOWN
         return 0 if unknown else level, list(Verdict).index(self.example.verdict)
 
 
 def _origin(run: Run) -> Hashable:
+    """Runs that agree in this come from one loop, and their scores can be compared."""
     splitter = run.splitter.family or run.splitter.text
     models = tuple(model_names(run))
     return run.title, run.verdict, models, splitter, run.owner.test_name, run.metric
 
 
 def _outcome(run: Run) -> Hashable:
+    """Runs that agree in this are repeats, which separate lines would not tell apart."""
     best = best_candidate(run)
     return run.fingerprint, run.table.digest, run.owner.model_key, best and best.mean
 
 
 def group_runs(runs: Sequence[Run], levels: Mapping[Run, Level]) -> list[RunGroup]:
-    """In the order of the program, each group before those inside it."""
+    """The groups in the order of the program, each before the groups of its inner runs."""
     children = defaultdict(list)
     for run in runs:
         children[run.parent].append(run)
@@ -74,7 +77,10 @@ def group_runs(runs: Sequence[Run], levels: Mapping[Run, Level]) -> list[RunGrou
 
 
 def most_urgent(groups: Sequence[RunGroup], most: int) -> list[RunGroup]:
-    """About `most` groups, in their order. An inner one brings the groups around it."""
+    """The `most` groups that most need to be seen, in the order of the program.
+
+    An inner group brings the groups around it along, so there can be a few more.
+    """
     chosen: set[RunGroup] = set()
     for each in sorted(groups, key=lambda group: group.urgency):
         group: RunGroup | None = each if len(chosen) < most else None

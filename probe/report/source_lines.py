@@ -1,4 +1,7 @@
-"""Reads the line of code at a location. That happens only when a report is shown."""
+"""Reads the user's line of code at a location, when a report is shown.
+
+Recordings hold no source, because a line can hold a password or data.
+"""
 
 import linecache
 import os
@@ -25,7 +28,7 @@ def _read_lines(path: str, name: str) -> list[str]:
 
 
 class SourceLines:
-    """The code behind one log's locations. It gives no line rather than one that has changed."""
+    """The code behind one log's locations. A file that has changed since it ran gives no lines."""
 
     def __init__(self, log: Log) -> None:
         self._log = log

@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Collection
 from functools import cached_property
 
-from probe.analysis.codes import Level, Verdict
+from probe.analysis.codes import Verdict
 from probe.analysis.evidence import Evidence
 from probe.analysis.findings import Finding
 from probe.analysis.phrases import counted, listed
@@ -19,6 +19,7 @@ PREVIEW_NOTICE = (
     "and which candidates reach a later round depends on real scores."
 )
 NOTHING_RECORDED = "No search, split or scored model was recorded."
+# The short report should fit two screens. `--json` lists whatever these limits leave out.
 MOST_RUNS, MOST_RUNS_IN_FULL = 8, 24
 _MOST_GAPS = 12
 
@@ -46,12 +47,14 @@ def gaps(evidence: Evidence, most: int = _MOST_GAPS) -> list[str]:
 
 
 class Summary:
+    """The short report of one recording, without the findings whose codes are in `ignore`."""
+
     def __init__(
         self, evidence: Evidence, ignore: Collection[str] = (), *, most_runs: int = MOST_RUNS
     ) -> None:
         self.evidence = evidence
         self.findings = [finding for finding in evidence.findings if finding.code not in ignore]
-        self.ignored = len(evidence.findings) - len(self.findings)
+        self.ignored = [finding.code for finding in evidence.findings if finding.code in ignore]
         self.findings_of: dict[Run, list[Finding]] = defaultdict(list)
         for finding in self.findings:
             for run in (finding.run, *finding.other_runs):
@@ -88,12 +91,8 @@ class Summary:
         return f"{counted(count, 'more run')}{among}; --json lists every run."
 
     @property
-    def level(self) -> Level | None:
-        """Of the gravest finding."""
-        return self.findings[0].level if self.findings else None
-
-    @property
     def closing(self) -> str:
+        """The last line, which counts the findings and says what was left out."""
         runs = self.evidence.runs
         if not runs and not self.findings:
             return NOTHING_RECORDED
@@ -106,7 +105,8 @@ class Summary:
             other = "other " if self.ignored or silenced else ""
             sentences = [f"No {other}findings from the checks that ran, on {total}."]
         if self.ignored:
-            sentences.append(f"{self.ignored:,} hidden by --ignore.")
+            codes = ", ".join(dict.fromkeys(self.ignored))
+            sentences.append(f"{len(self.ignored):,} ignored by code ({codes}).")
         if silenced:
             sentences.append(f"{silenced:,} silenced by a comment.")
         if unknown := sum(run.verdict == Verdict.UNKNOWN for run in runs):

@@ -24,7 +24,8 @@ VERDICT_STYLES = {
     Verdict.UNKNOWN: "yellow",
     Verdict.SINGLE: "",
 }
-# The short report spells out this many findings of one code. It names the places of the others.
+# To fit two screens, the short report spells out only the first finding of a code that has more
+# than this many, and lists only a few of the things that were not checked.
 _MOST_OF_ONE_CODE = 3
 _MOST_GAPS = 4
 
@@ -52,7 +53,7 @@ def _cells(line: RunLine) -> list[Text]:
 
 
 def _flowed(cells: Sequence[Text], margin: str, width: int) -> Iterator[Text]:
-    """The cells that have text, on as few lines as they fit on."""
+    """Joins the cells that have text. A line that is too long breaks between two cells."""
     line = Text(margin)
     for cell in filter(None, cells):
         if len(line) > len(margin) and line.cell_len + 2 + cell.cell_len > width:
@@ -128,7 +129,7 @@ def print_report(
     ignore: Collection[str] = (),
     full: bool = False,
 ) -> None:
-    """`where` names the environment or file that the recording came from."""
+    """Print the report. `where` names the environment or file that the recording came from."""
     most_runs = wording.MOST_RUNS_IN_FULL if full else wording.MOST_RUNS
     summary, width = Summary(evidence, ignore, most_runs=most_runs), console.width
     blocks = [

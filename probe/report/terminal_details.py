@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 from string import ascii_lowercase, digits
 
-from rich import box
 from rich.console import Console, Group, RenderableType
 from rich.padding import Padding
 from rich.table import Table
@@ -13,7 +12,7 @@ from probe.analysis.codes import Verdict
 from probe.analysis.phrases import params_text
 from probe.analysis.runs import Run
 from probe.output.console import Trimmed, plain
-from probe.output.tables import labelled
+from probe.output.tables import empty_table, labelled
 from probe.report import details, maps
 from probe.report.run_groups import RunGroup
 from probe.report.summary import Summary
@@ -28,7 +27,7 @@ def verdict_text(verdict: Verdict) -> Text:
 
 
 def _table(header: list[str]) -> Table:
-    table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
+    table = empty_table(tight=True)
     for name in header:
         table.add_column(name, justify="right", overflow="fold")
     return table

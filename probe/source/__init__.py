@@ -1,10 +1,12 @@
-"""Symbol lookup, call paths and history. Source is read, never imported.
+"""`probe source`, `probe trace` and `probe history`: reading scikit-learn's code.
 
-    codebase = installed.codebase_on(environment.search_paths())   # or codebase_of(choice)
-    definition = codebase.find("GridSearchCV.fit")     # .qualname, .kind, .module.path, .excerpt
-    excerpt, *_ = statements.pick(definition, "cv.split(")         # .text, .first, .last
-    links.link_to(excerpt)                             # .url, or None and .why_not; .release
-    probe.source.views.definition.code_listing(excerpt)          # a rich renderable
+Source is parsed and never imported, so a lookup is quick and works for any release. Other folders
+use it like this:
 
-A symbol or pattern that misses raises a `ProbeError`.
+    codebase = installed.codebase_on(environment.search_paths())
+    definition = codebase.find("GridSearchCV.fit")
+    excerpt, *_ = statements.pick(definition, "cv.split(")
+    url = links.link_to(excerpt).url
+
+A symbol or a pattern that finds nothing raises a `ProbeError`.
 """

@@ -25,8 +25,11 @@ class Attribute(NamedTuple):
 
 
 def find_attribute(codebase: Codebase, symbol: str) -> Attribute | None:
-    """`best_score_` is looked for in all of the package, and `GridSearchCV.best_score_` in that
-    class and its bases."""
+    """Where the attribute is set, or None if no statement sets it.
+
+    `best_score_` is looked for in all of the package, and `GridSearchCV.best_score_` in that class
+    and its bases.
+    """
     *owner, name = parse_symbol(symbol)
     scope = codebase.find(".".join(owner)) if owner else None
     if scope and scope.kind == "class":
@@ -44,7 +47,7 @@ def find_attribute(codebase: Codebase, symbol: str) -> Attribute | None:
 
 
 def _mentioning(modules: Sequence[Module], name: str) -> Iterator[Definition]:
-    """Parsing every module would take seconds, so only those are parsed that may set it."""
+    """The modules whose text suggests that they set it. Parsing all would take seconds."""
     may_set = re.compile(rb"""(?:\.|def |['"])%s\b""" % name.encode())
     for module in modules:
         if may_set.search(module.content):

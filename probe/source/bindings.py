@@ -7,9 +7,11 @@ from probe.source.definitions import Scope, is_accessor, own_statements
 
 
 def by_precedence(body: Sequence[ast.stmt], *, hints: bool) -> Iterator[ast.stmt]:
-    """The statements of one scope, the one whose binding most likely stands first.
+    """The statements of one scope, in the order in which to look for a name's definition.
 
-    `hints` adds those that an import never runs, such as the ones for type checkers.
+    A later statement overrides an earlier one, so it comes first. Of an `if` or a `try`, the branch
+    that usually runs comes first. `hints` adds the branches that an import never runs, such as
+    those for type checkers.
     """
     for node in reversed(body):
         yield node

@@ -1,4 +1,8 @@
-"""What the installer recorded about a file. importlib.metadata would cost more than a lookup."""
+"""What the installer recorded about a file: its package, version and checksum.
+
+This tells whether the file is as released, and so can be linked to. importlib.metadata is not used
+because importing it and parsing its list of files would slow every lookup.
+"""
 
 import json
 import re

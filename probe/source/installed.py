@@ -21,7 +21,7 @@ def codebase_on(search_paths: Iterable[str | os.PathLike[str]]) -> Codebase:
 
 
 def codebase_of(choice: Choice, announce: Callable[[str], None] | None = None) -> Codebase:
-    """A release is read from its wheel, so no interpreter has to be able to run it."""
+    """The code of a chosen environment. A release is read from its wheel, and never run."""
     if choice.release is None:
         return codebase_on(choice.prepare().search_paths())
     from probe.environments.sources import has_source, release_source

@@ -13,7 +13,7 @@ from probe.source.modules import CYTHON_SUFFIXES, Files, Module, Namespace, Unre
 from probe.source.resolver import Opaque, Resolver, Target
 from probe.source.symbols import parse_symbol
 
-# Spares parsing every file that merely uses a name: `NAME = ...`, or an import of it.
+# Matches `NAME = ...` or an import of NAME, so that files which only use it need no parsing.
 _TOP_LEVEL_BINDING = rb"^(?:(?:from \S+ )?import (?:[^\n(]*|\([^)]*))?(?<![\w.])%s\b"
 _VENDORED = re.compile(r"\.(externals|_?vendor(ed)?)\.")
 
@@ -67,6 +67,7 @@ class Codebase:
             yield top, ()
 
     def _follow(self, start: Target, names: Sequence[str]) -> Found:
+        """Takes `names` one at a time, as attributes or else by searching inside the last one."""
         target, owner = start, None
         passed_over: list[Definition] = []
         for index, name in enumerate(names):
@@ -86,6 +87,7 @@ class Codebase:
         return Found(target, owner, tuple(passed_over))
 
     def _step(self, owner: Target, name: str, rest: Sequence[str]) -> Target | None:
+        """What `owner.name` means to Python, or None."""
         if isinstance(owner, Module) and owner.is_package and rest:
             # `package.name.more` goes through the submodule even if a function took its name.
             submodule = self.files.module(f"{owner.name}.{name}")
@@ -142,6 +144,7 @@ class Codebase:
         return None
 
     def _ranked(self, matches: list[Definition]) -> list[Target]:
+        """The matches, likeliest first. Raises `SymbolAmbiguous` if two are equally likely."""
         ranks = [_unlikeliness(match) for match in matches]
         best = [match for match, rank in zip(matches, ranks, strict=True) if rank == min(ranks)]
         if len(best) > 1:
@@ -176,6 +179,7 @@ def _named(scopes: Iterable[Definition], name: str) -> list[Definition]:
 
 
 def _unlikeliness(match: Definition) -> tuple[bool, bool, bool]:
+    """A sort key: vendored, deprecated and nested definitions are less likely to be meant."""
     assert match.parent
     return (
         bool(_VENDORED.search(match.full_name)),

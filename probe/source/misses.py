@@ -9,7 +9,7 @@ from probe.source.definitions import Definition, own_statements
 from probe.source.modules import Files, Module
 from probe.source.resolver import OBJECT, Base, Opaque
 
-MOST_MATCHES_LISTED = 25
+MOST_MATCHES_LISTED = 25  # About one screen. `fit` has far more.
 _DEFINED_NAME = re.compile(rb"(?:def|class) (\w+)[(:\[]")
 
 

@@ -126,6 +126,7 @@ class Files:
                 yield from self._walk(f"{prefix}{name}/", file, suffixes)
 
     def _places(self, name: str, *paths: str) -> Iterator[tuple[str, File]]:
+        """Each of `paths` under each search path, up to the first that holds the package."""
         top = name.partition(".")[0]
         for root in self._roots:
             for path in paths:

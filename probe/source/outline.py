@@ -9,7 +9,7 @@ from probe.source.resolver import OBJECT, Base, Resolver
 
 class Method(NamedTuple):
     name: str
-    line: int  # In the class, also when it only gives a function from elsewhere a name.
+    line: int  # In the class's body, even if that line is only `name = function`.
     function: Function
 
 

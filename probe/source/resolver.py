@@ -110,7 +110,7 @@ class Resolver:
         return self._orders[cls.node]
 
     def ancestry(self, cls: Base) -> Iterator[Base]:
-        """`method_order`, but a reader who stops early spares parsing the remoter bases."""
+        """Yields what `method_order` lists, but lazily, so that remote bases are seldom parsed."""
         chain = [cls]
         yield cls
         while isinstance(cls, Definition):
@@ -166,6 +166,7 @@ class Resolver:
         return Opaque(source.name, name, compiled=False)
 
     def _evaluate(self, scope: Definition, expression: ast.expr, line: int) -> Target | None:
+        """What a name or dotted name means at that line of `scope`. Anything else gives None."""
         if isinstance(expression, ast.Attribute):
             owner = self._evaluate(scope, expression.value, line)
             return owner and self.attribute(owner, expression.attr)
@@ -192,7 +193,7 @@ def _undecorated(value: ast.expr) -> ast.expr:
 
 
 def _merge(cls: Definition, orders: list[list[Base]]) -> list[Base]:
-    """C3 linearization."""
+    """Python's rule for ordering the bases of a class, the C3 linearization."""
     merged: list[Base] = []
     while orders := [order for order in orders if order]:
         free = (order[0] for order in orders if not any(order[0] in o[1:] for o in orders))

@@ -82,6 +82,7 @@ def without_comments(code: str) -> str:
 
 
 def _squeezed(code: str) -> str:
+    """The code without what a formatter may change: spaces, the kind of quote, a closing comma."""
     return "".join(code.split()).replace('"', "'").replace(",)", ")")
 
 

@@ -5,7 +5,7 @@ import unicodedata
 
 from probe.errors import ProbeError
 
-LONGEST_SYMBOL = 300
+LONGEST_SYMBOL = 300  # Far beyond any real name. It keeps a pasted page out of searches and errors.
 
 
 def parse_symbol(text: str) -> tuple[str, ...]:

@@ -11,7 +11,7 @@ from probe.across.result_parts import TOLERANCE, differing, kinds_of
 from probe.across.trials import Failure, Trial
 from probe.across.views.change_sentences import details
 from probe.across.views.run_json import trial_result
-from probe.across.views.why_sentences import conclusions, outcome
+from probe.across.views.why_sentences import conclusions
 from probe.across.why.bisection import survey
 from probe.environments.selection import Choice, choose
 
@@ -119,7 +119,7 @@ def test_a_result_that_never_repeats_is_not_bisected():
 def test_ends_that_agree_by_chance_are_run_again(scores):
     luck = iter(scores)
     found, changes = bisect(lambda release: next(luck))
-    assert (changes, outcome(found)) == ([], "not repeatable")
+    assert (changes, found.outcome) == ([], "not repeatable")
 
 
 def test_no_change_claims_only_the_second_runs_that_were_compared():

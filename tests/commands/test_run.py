@@ -11,6 +11,7 @@ import pytest
 from platforms import windows_lacks
 
 import probe
+from probe.cli import main
 
 PRELUDE = """
 import numpy as np
@@ -163,6 +164,12 @@ def test_under_other_tools(cli, tmp_path, tool):
     assert re.search(r"test_it.py:7\b.*  GridSearchCV", done.stderr)
 
 
+@pytest.mark.parametrize("name", ["train.py", "book.ipynb"])
+def test_a_program_with_no_command_is_pointed_to_run(name, capsys):
+    assert main([name]) == 2
+    assert f"probe run {name}" in capsys.readouterr().err
+
+
 def notebook(*sources):
     cells = [{"cell_type": "code", "source": text.splitlines(keepends=True)} for text in sources]
     return json.dumps({"cells": [{"cell_type": "markdown", "source": "# Title"}, *cells]})
@@ -191,7 +198,7 @@ def test_a_notebook_with_magics(cli, tmp_path):
         (["broken.ipynb"], "not a Jupyter notebook"),
         (["--save", "fine.py", "fine.py"], "already uses that file"),
         (["--save", "no/folder", "fine.py"], "missing or read-only"),
-        (["--ignore", "typo", "fine.py"], "invalid choice"),
+        (["--ignore", "not-repeatible", "fine.py"], "did you mean 'not-repeatable'"),
     ],
 )
 def test_wrong_calls_run_nothing(cli, tmp_path, words, cause):

@@ -95,6 +95,17 @@ def test_strict_and_ignore(save, capsys):
     assert json.loads(capsys.readouterr().out)["results"][0]["findings"] == []
 
 
+@pytest.mark.parametrize("options", [["--ignore", "not-repeatable"], []])
+def test_the_closing_line_names_the_ignored_code_wherever_it_was_set(
+    save, capsys, tmp_path, options
+):
+    save(lambda: cross_val_score(Spy(), X, y, cv=unseeded()))
+    if not options:
+        (tmp_path / "pyproject.toml").write_text('[tool.probe]\nignore = ["not-repeatable"]\n')
+    assert main(["show", "saved", *options]) == 0
+    assert capsys.readouterr().out.endswith(" 1 ignored by code (not-repeatable).\n")
+
+
 @windows_lacks("control characters in file names")
 def test_users_text_stays_text(save, capsys, tmp_path):
     name = "[bold]\x1b[2J"

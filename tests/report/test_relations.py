@@ -43,7 +43,8 @@ def test_two_runs_on_one_table(recorded, shown, second, kind, sentence):
 
 
 def test_equal_indices_are_the_same_folds_only_of_the_same_rows(recorded):
-    order, other = random.permutation(40), random.normal(size=(40, 3))
+    own = np.random.RandomState(1)
+    order, other = own.permutation(40), own.normal(size=(40, 3))
 
     def work():
         cross_val_score(Ridge(), X, y, cv=2)
@@ -60,7 +61,7 @@ def test_a_run_that_repeats_one_turn_of_a_loop(recorded, shown):
             cross_val_score(Ridge(), X, y, cv=KFold(2, shuffle=True, random_state=seed))
         cross_val_score(Ridge(), X, y, cv=FOLDS)
 
-    assert "Run 2 got the same folds as one of the runs on line 1 above." in shown(recorded(work))
+    assert "Run 2 got the same folds as one of the runs listed under 1." in shown(recorded(work))
 
 
 def test_a_run_on_a_part_of_a_split(recorded, shown):

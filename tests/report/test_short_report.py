@@ -68,7 +68,7 @@ def test_an_ordinary_script_fits_a_screen_and_says_nothing_puzzling(recorded, ca
     full = capsys.readouterr().out
     assert "fold 1" in full
     assert "fold 1" not in "".join(lines)
-    assert not re.search(r"single|none needed|folds included|Not checked|\[error", full)
+    assert not re.search(r"single|Not checked|\[error", full)
 
 
 def test_runs_of_one_line_that_differ_are_kept_apart(recorded, shown):

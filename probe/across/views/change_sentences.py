@@ -15,6 +15,7 @@ from probe.across.result_parts import (
 )
 from probe.across.trials import Trial
 from probe.analysis.codes import Agreement
+from probe.analysis.phrases import listed
 from probe.analysis.runs import Run
 from probe.analysis.scores import best_candidate
 from probe.analysis.two_recordings import diff_runs
@@ -22,6 +23,7 @@ from probe.analysis.two_recordings import diff_runs
 AsCode = Callable[[str], str]
 """Sets the names of the user's files and classes as code, where the text is Markdown."""
 
+# These keep the description of one change to about a screen.
 _MOST_RUNS, _MOST_LINES, _MOST_FOLDS, _LONGEST_LINE = 5, 3, 10, 160
 _NAMES = {
     PartKind.EXCEPTION: "exception",
@@ -31,12 +33,8 @@ _NAMES = {
 }
 
 
-def joined(words: Sequence[str]) -> str:
-    return " and ".join(filter(None, [", ".join(words[:-1]), *words[-1:]]))
-
-
 def heading(change: ResultChange) -> str:
-    what = joined([_NAMES[kind] for kind in kinds_of(change.parts)])
+    what = listed([_NAMES[kind] for kind in kinds_of(change.parts)])
     if ENDING in change.parts and not (change.before.failure or change.after.failure):
         what = "exit status"
     between = f"between {change.before.label} and {change.after.label}"
@@ -56,7 +54,11 @@ def ending(trial: Trial, code: AsCode) -> str:
 def details(
     change: ResultChange, tolerance: float, *, quote: bool = False, code: AsCode = str
 ) -> list[str]:
-    """With `quote`, they repeat what the program printed or raised, which may be its data."""
+    """Sentences on what changed.
+
+    With `quote`, they repeat what the program printed or raised. That may be the user's data, so
+    only a terminal gets it.
+    """
     lines = []
     for trial in (change.before, change.after) if ENDING in change.parts else ():
         said = trial.failure.message if trial.failure else trial.last_words
@@ -85,7 +87,7 @@ def details(
 def _line_numbers(numbers: Sequence[int]) -> str:
     if len(numbers) > _MOST_LINES:
         return f"{len(numbers):,} lines, from line {numbers[0]} on"
-    return ("lines " if len(numbers) > 1 else "line ") + joined([str(n) for n in numbers])
+    return ("lines " if len(numbers) > 1 else "line ") + listed([str(n) for n in numbers])
 
 
 def unrepeatable_parts(comparison: Comparison, code: AsCode = str) -> list[str]:
@@ -130,7 +132,10 @@ def _sizes(run: Run, side: str) -> list[str]:
 
 
 def _shares_of_rarest_class(run: Run) -> list[str]:
-    """The class goes unnamed, because its name is a value of the user's data."""
+    """For each test fold, the share of its rows that are in the rarest class.
+
+    The class is not named, because its name is a value of the user's data.
+    """
     targets = run.table.targets
     # An inner run's folds count the rows of the outer data, which its own targets do not match.
     if run.parent or targets is None or not run.table.class_names:
@@ -141,11 +146,11 @@ def _shares_of_rarest_class(run: Run) -> list[str]:
 
 def _from_to(what: str, before: Sequence[str], after: Sequence[str]) -> str:
     if before == after:
-        return f"{what} stayed {_listed(before)}"
-    return f"{what} went from {_listed(before)} to {_listed(after)}"
+        return f"{what} stayed {_per_fold(before)}"
+    return f"{what} went from {_per_fold(before)} to {_per_fold(after)}"
 
 
-def _listed(items: Sequence[str]) -> str:
+def _per_fold(items: Sequence[str]) -> str:
     more = f", ... ({len(items):,} folds)" if len(items) > _MOST_FOLDS else ""
     return f"[{', '.join(items[:_MOST_FOLDS])}{more}]"
 

@@ -5,7 +5,6 @@ from collections.abc import Collection, Iterator, Sequence
 from itertools import pairwise
 
 from rich.console import Console
-from rich.padding import Padding
 from rich.table import Table
 from rich.text import Text
 
@@ -17,7 +16,7 @@ from probe.analysis.findings import Finding
 from probe.analysis.scores import best_candidate
 from probe.environments.releases import describe_versions
 from probe.environments.selection import Choice
-from probe.output.console import Trimmed, plain
+from probe.output.console import Trimmed, indented, plain
 from probe.output.tables import Cells, folded_table
 from probe.report.summary import gaps
 
@@ -27,7 +26,7 @@ def _findings(trial: Trial, ignore: Collection[str]) -> list[Finding]:
 
 
 def _set_numbers(comparison: Comparison, kind: PartKind) -> dict[Trial, int]:
-    """Equal results get equal numbers, so that a change that was undone shows as one."""
+    """Numbers the distinct results, so that a return to an earlier one can be seen."""
     examples: list[Trial] = []
     numbers = {}
     for trial in comparison.compared:
@@ -56,7 +55,7 @@ def _best_score(trial: Trial, title: str) -> float | None:
 
 
 def _score_column(comparison: Comparison) -> dict[Trial, str]:
-    """Each set shows the best score of one run: the first that changed, or else the first."""
+    """Beside each set's number stands one run's best score, preferably of a run that changed."""
     examples = {
         number: t for t, number in reversed(_set_numbers(comparison, PartKind.SCORES).items())
     }
@@ -94,6 +93,7 @@ def _table(trials: Sequence[Trial], comparison: Comparison, ignore: Collection[s
 
 
 def _agreement(complete: Sequence[Trial], comparison: Comparison) -> str:
+    """The start of a sentence that says the folds are the same. Empty if they are not."""
     differ = kinds_of(p for pair in pairwise(complete) for p in differing(*pair))
     if len(complete) < 2 or PartKind.FOLDS in differ + kinds_of(comparison.unrepeatable):
         return ""
@@ -143,4 +143,4 @@ def print_across(
         console.print()
         console.print(plain(title, "bold"))
         for line in lines:
-            console.print(Trimmed(Padding(plain(line), (0, 0, 0, 2), expand=False)))
+            console.print(indented(plain(line)))

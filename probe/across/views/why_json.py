@@ -1,9 +1,9 @@
-"""The findings of `probe why` as the results of `--json`."""
+"""The `--json` results of `probe why`."""
 
 from collections.abc import Sequence
 from typing import Any
 
-from probe.across.views import why_sentences as say
+from probe.across.views import why_sentences as sentences
 from probe.across.views.change_sentences import unrepeatable_parts
 from probe.across.views.run_json import change_result
 from probe.across.why.bisection import Survey
@@ -39,7 +39,7 @@ def _explained(explanation: Explanation, tolerance: float) -> dict[str, Any]:
         "before": change.before.label,
         "after": change.after.label,
         **change_result(change, tolerance),
-        "call_path": [name for name, _ in say.call_path(explanation.parting)],
+        "call_path": [name for name, _ in sentences.call_path(explanation.parting)],
         "suspects": [_suspect(suspect) for suspect in explanation.suspects],
         "experiments": [
             {
@@ -64,5 +64,9 @@ def why_results(survey: Survey, explanations: Sequence[Explanation]) -> list[dic
     }
     results = [_explained(each, survey.comparison.tolerance) for each in explanations]
     newest = (survey.comparison.compared or survey.trials)[-1]
-    nothing = {"environment": newest.versions, "outcome": say.outcome(survey), "suspects": []}
+    nothing: dict[str, Any] = {
+        "environment": newest.versions,
+        "outcome": survey.outcome,
+        "suspects": [],
+    }
     return [result | shared for result in results or [nothing]]

@@ -1,8 +1,11 @@
-"""The findings of `probe why` as Markdown. It quotes nothing that the program printed or raised."""
+"""What `probe why` found, as Markdown to paste in public.
+
+It quotes nothing that the program printed or raised, since that may be the user's data.
+"""
 
 from collections.abc import Iterator, Sequence
 
-from probe.across.views import why_sentences as say
+from probe.across.views import why_sentences as sentences
 from probe.across.views.change_sentences import details, heading
 from probe.across.why.bisection import Survey
 from probe.across.why.explanation import Explanation
@@ -19,7 +22,7 @@ def _suspect(number: int, suspect: Suspect, labels: Sequence[str]) -> Iterator[s
     links = " and ".join(linked(f"in {label}", url) for label, url in urls if url)
     see = f" See the lines {links}." if links else ""
     yield f"**Suspect {number}: {code_span(suspect.symbol)}.** {suspect.summary}{see}"
-    hunks, cut = say.changed_lines(suspect)
+    hunks, cut = sentences.changed_lines(suspect)
     lines = [
         f"{mark} {text}"
         for hunk in hunks
@@ -33,24 +36,24 @@ def _suspect(number: int, suspect: Suspect, labels: Sequence[str]) -> Iterator[s
 def _explanation(explanation: Explanation, tolerance: float) -> Iterator[str]:
     change = explanation.change
     yield f"**{heading(change)}**"
-    yield bullets([*details(change, tolerance, code=code_span), say.releases_between(change)])
-    yield say.about_the_parting(explanation)
+    yield bullets([*details(change, tolerance, code=code_span), sentences.releases_between(change)])
+    yield sentences.about_the_parting(explanation)
     path = [
         linked(code_span(name), link_to(place).url if place else None)
-        for name, place in say.call_path(explanation.parting)
+        for name, place in sentences.call_path(explanation.parting)
     ]
     yield f"The way there: {' > '.join(path)}." if path else ""
-    for number, suspect in enumerate(say.shown_suspects(explanation), 1):
+    for number, suspect in enumerate(sentences.shown_suspects(explanation), 1):
         yield from _suspect(number, suspect, (change.before.label, change.after.label))
-    yield say.CAVEAT if explanation.suspects else ""
+    yield sentences.CAVEAT if explanation.suspects else ""
     yield "What was checked:"
-    yield bullets(say.checks(explanation))
+    yield bullets(sentences.checks(explanation))
 
 
 def why_markdown(survey: Survey, explanations: Sequence[Explanation]) -> str:
     tolerance = survey.comparison.tolerance
     blocks = [block for each in explanations for block in _explanation(each, tolerance)]
-    blocks += say.conclusions(survey, code_span)
+    blocks += sentences.conclusions(survey, code_span)
     if unusable := [trial.label for trial in survey.trials if trial.problem]:
         blocks.append(f"The program could not be run in {describe_versions(unusable)}.")
     return paragraphs([*blocks, "Found with split-probe's `probe why`."])

@@ -5,84 +5,67 @@ from difflib import SequenceMatcher
 
 from probe.across.controls import NUMPY, ResultChange
 from probe.across.result_parts import ENDING
-from probe.across.trials import FINISHED, Trial
-from probe.across.views.change_sentences import AsCode, ending, joined, unrepeatable_parts
+from probe.across.trials import FINISHED
+from probe.across.views.change_sentences import AsCode, ending, unrepeatable_parts
 from probe.across.why.bisection import Survey
 from probe.across.why.divergence import CallPair
 from probe.across.why.experiments import Effect, Experiment
 from probe.across.why.explanation import Explanation
 from probe.across.why.grafts import can_graft
 from probe.across.why.suspects import Suspect, SuspectKind
+from probe.analysis.phrases import listed
 from probe.environments.releases import describe_versions, full_version, release_table
 from probe.output.text import code_span
 from probe.source.definitions import Excerpt, indentation
 from probe.source.statements import without_comments
 
-MOST_SHOWN = 3
+MOST_SHOWN = 3  # In benchmarks/why.py, the true cause is nearly always among the first three.
 CAVEAT = (
     "These are suspects, not proof: the order is an estimate, and an experiment speaks only for "
     "this program and its data."
 )
 Line = tuple[int, str]
 
-_MOST_LINES = 16
+_MOST_LINES = 16  # Of one suspect's changed lines, so that it fits on a screen with its links.
 _EFFECTS = {
     Effect.REPRODUCES: "gives the result of {donor}",
-    Effect.MOVES: "gives the result of neither release, so it matters but may not be all",
+    Effect.MOVES: "gives the result of neither release, so it may be one cause of several",
     Effect.FAILED: "fails in a new way, which shows nothing",
     Effect.NONE: "still gives its own result",
 }
 
 
-def outcome(survey: Survey) -> str:
-    comparison = survey.comparison
-    if comparison.changes:
-        return "changed" if any(change.cause for change in comparison.changes) else "differs"
-    if comparison.unrepeatable:
-        return "not repeatable"
-    compared = comparison.compared
-    return "same" if len(compared) > 1 and all(map(_shows_a_result, compared)) else "unknown"
-
-
-def _shows_a_result(trial: Trial) -> bool:
-    return trial.ending == FINISHED and bool(trial.runs or trial.printed) and not trial.unknown_runs
-
-
 def conclusions(survey: Survey, code: AsCode = str) -> Iterator[str]:
-    """All that is not about one change: what did not repeat, did not run, or was not tried."""
+    """The closing sentences: what did not repeat, what did not run, and what was skipped."""
     comparison, compared = survey.comparison, survey.comparison.compared
     ran = describe_versions(trial.label for trial in compared)
     if comparison.unrepeatable:
-        where = joined(list(dict.fromkeys(comparison.unrepeatable.values())))
+        where = listed(list(dict.fromkeys(comparison.unrepeatable.values())))
         yield (
             f"The program does not repeat itself. A second run in {where} differed in "
-            f"{joined(unrepeatable_parts(comparison, code))}, so that was not compared. If "
+            f"{listed(unrepeatable_parts(comparison, code))}, so that was not compared. If "
             "chance is the reason, give each splitter and model an integer random_state."
         )
-    elif outcome(survey) == "same":
-        again = joined([trial.label for trial in survey.repeated]) if survey.repeated else ""
+    elif survey.outcome == "same":
+        again = "No second run could be compared."
+        if survey.repeated:
+            again = f"A second run in {listed([t.label for t in survey.repeated])} agreed."
         yield (
             "No change was seen: the folds, the scores and the printed output were the same in "
-            f"{ran}. "
-            + (
-                f"A second run in {again} agreed. "
-                if again
-                else "No second run could be compared. "
-            )
-            + "A program that leaves something unseeded can still agree by chance."
+            f"{ran}. {again} A program that leaves something unseeded can still agree by chance."
         )
     elif len(compared) < 2:
         yield "No verdict: the program ran in fewer than two environments."
     elif not comparison.changes:
-        lacking = next(trial for trial in compared if not _shows_a_result(trial))
+        lacking = next(trial for trial in compared if not trial.shows_a_result)
         if lacking.ending != FINISHED:
-            yield f"No verdict: in {ran} alike, the program {ending(lacking, code)}."
+            yield f"No verdict: the program {ending(lacking, code)} in each of {ran}."
         elif not lacking.unknown_runs:
             yield "No verdict: the program prints and scores nothing. Print its result."
         else:
             yield f"No verdict: what could be compared is the same in {ran}."
     if unknown := list(dict.fromkeys(title for trial in compared for title in trial.unknown_runs)):
-        yield f"Not compared where fits were missed: {joined([code(t) for t in unknown[:3]])}."
+        yield f"Not compared, because fits were missed: {listed([code(t) for t in unknown[:3]])}."
     if survey.skipped:
         yield (
             f"It ran in {len(survey.trials)} of {len(survey.choices)} environments, by bisection. "
@@ -101,6 +84,7 @@ def releases_between(change: ResultChange) -> str:
 
 
 def about_the_parting(explanation: Explanation) -> str:
+    """A sentence on the first call whose result differs, or on why none was found."""
     pair = explanation.parting
     if explanation.obstacle:
         return f"There are no suspects, because {explanation.obstacle}."
@@ -123,7 +107,7 @@ def about_the_parting(explanation: Explanation) -> str:
 
 
 def _names(parameters: Sequence[str]) -> str:
-    return joined([code_span(name) for name in parameters])
+    return listed([code_span(name) for name in parameters])
 
 
 def call_path(pair: CallPair | None) -> list[tuple[str, Excerpt | None]]:
@@ -145,14 +129,15 @@ def shown_suspects(explanation: Explanation) -> Sequence[Suspect]:
 
 
 def about_the_rest(explanation: Explanation) -> str:
+    """A sentence that names the suspects whose code is not shown."""
     rest = explanation.suspects[len(shown_suspects(explanation)) :]
     names = [code_span(suspect.symbol) for suspect in rest[:MOST_SHOWN]]
     more = [f"{len(rest) - MOST_SHOWN:,} more, which --json lists"] * (len(rest) > MOST_SHOWN)
-    return f"Less likely: {joined(names + more)}." if rest else ""
+    return f"Less likely: {listed(names + more)}." if rest else ""
 
 
 def _about_one(experiment: Experiment) -> str:
-    lent = joined([code_span(suspect.symbol) for suspect in experiment.suspects])
+    lent = listed([code_span(suspect.symbol) for suspect in experiment.suspects])
     is_default = all(suspect.kind is SuspectKind.DEFAULT for suspect in experiment.suspects)
     what = "default for" if is_default else "version of"
     host, donor = experiment.host.label, experiment.donor.label
@@ -185,7 +170,7 @@ def checks(explanation: Explanation) -> Iterator[str]:
 
 
 def changed_lines(suspect: Suspect) -> tuple[list[tuple[list[Line], list[Line]]], int]:
-    """The old and new lines of each hunk, without their common margin; and how many were cut."""
+    """The old and new lines of each hunk, moved left together, and the number of lines left out."""
     hunks = [part for old, new in suspect.hunks for part in _differing(_lines(old), _lines(new))]
     margin = min((indentation(t) for hunk in hunks for side in hunk for _, t in side), default=0)
     shown, room, cut = [], _MOST_LINES, 0

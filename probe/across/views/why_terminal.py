@@ -1,21 +1,19 @@
-"""Shows the findings of `probe why` in a terminal."""
+"""Shows what `probe why` found in a terminal, with each suspect's old and new code side by side."""
 
 from collections.abc import Iterator, Sequence
 from itertools import zip_longest
 
-from rich import box
 from rich.console import Console, RenderableType
-from rich.padding import Padding
-from rich.table import Table
 from rich.text import Text
 
-from probe.across.views import why_sentences as say
+from probe.across.views import why_sentences as sentences
 from probe.across.views.change_sentences import details, heading
 from probe.across.why.bisection import Survey
 from probe.across.why.explanation import Explanation
 from probe.across.why.suspects import Suspect
 from probe.environments.releases import describe_versions
-from probe.output.console import Trimmed, plain
+from probe.output.console import Trimmed, indented, plain, prose
+from probe.output.tables import empty_table
 from probe.source.links import link_to
 
 
@@ -23,17 +21,9 @@ class _Unbroken(Text):
     """A line that must not be wrapped, such as an address."""
 
 
-def _indented(renderable: RenderableType, width: int = 2) -> RenderableType:
-    return Trimmed(Padding(renderable, (0, 0, 0, width), expand=False))
-
-
-def _prose(markdown: str, style: str = "") -> Text:
-    return plain(markdown.replace("`", ""), style)
-
-
 def _side_by_side(suspect: Suspect, labels: Sequence[str]) -> Iterator[RenderableType]:
-    hunks, cut = say.changed_lines(suspect)
-    table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
+    hunks, cut = sentences.changed_lines(suspect)
+    table = empty_table(tight=True)
     for label, colour in zip(labels, ("red", "green"), strict=True):
         table.add_column(justify="right", style="dim", no_wrap=True)
         table.add_column(plain(label), style=colour, overflow="fold")
@@ -41,15 +31,15 @@ def _side_by_side(suspect: Suspect, labels: Sequence[str]) -> Iterator[Renderabl
         for old, new in zip_longest(*hunk, fillvalue=("", "")):
             table.add_row(*(plain(str(cell)) for cell in (*old, *new)))
     if hunks:
-        yield _indented(table, 5)
+        yield indented(table, 5)
     if cut:
-        yield _indented(plain(f"... and {cut:,} more changed lines", "dim"), 5)
+        yield indented(plain(f"... and {cut:,} more changed lines", "dim"), 5)
 
 
 def _suspect(number: int, suspect: Suspect, labels: Sequence[str]) -> Iterator[RenderableType]:
     yield ""
-    yield _indented(plain(f"{number}. {suspect.symbol}", "bold"))
-    yield _indented(_prose(suspect.summary), 5)
+    yield indented(plain(f"{number}. {suspect.symbol}", "bold"))
+    yield indented(prose(suspect.summary), 5)
     yield from _side_by_side(suspect, labels)
     for label, excerpt in zip(labels, suspect.excerpts, strict=True):
         if excerpt:
@@ -62,25 +52,25 @@ def _explanation(explanation: Explanation, tolerance: float) -> Iterator[Rendera
     change = explanation.change
     yield plain(heading(change), "bold")
     for line in filter(
-        None, [*details(change, tolerance, quote=True), say.releases_between(change)]
+        None, [*details(change, tolerance, quote=True), sentences.releases_between(change)]
     ):
-        yield _indented(plain(line))
+        yield indented(plain(line))
     yield ""
-    yield Trimmed(_prose(say.about_the_parting(explanation)))
-    for depth, (name, place) in enumerate(say.call_path(explanation.parting)):
+    yield Trimmed(prose(sentences.about_the_parting(explanation)))
+    for depth, (name, place) in enumerate(sentences.call_path(explanation.parting)):
         where = f"  {place.module.path}:{place.first}" if place else ""
         yield _Unbroken(plain(f"  {' ' * depth}{name}").plain).append(where, "dim")
     if explanation.suspects:
         yield ""
         yield plain("Suspects, likeliest first", "bold")
-        for number, suspect in enumerate(say.shown_suspects(explanation), 1):
+        for number, suspect in enumerate(sentences.shown_suspects(explanation), 1):
             yield from _suspect(number, suspect, (change.before.label, change.after.label))
         yield ""
-        for sentence in filter(None, [say.about_the_rest(explanation), say.CAVEAT]):
-            yield _indented(_prose(sentence))
+        for sentence in filter(None, [sentences.about_the_rest(explanation), sentences.CAVEAT]):
+            yield indented(prose(sentence))
     yield ""
     yield plain("What was checked", "bold")
-    yield from (_indented(_prose(sentence)) for sentence in say.checks(explanation))
+    yield from (indented(prose(sentence)) for sentence in sentences.checks(explanation))
     yield ""
 
 
@@ -91,7 +81,7 @@ def _unusable(survey: Survey) -> Iterator[str]:
             labels_by_problem.setdefault(trial.problem, []).append(trial.label)
     for problem, labels in labels_by_problem.items():
         yield f"Not compared: {describe_versions(labels)}: {problem}"
-    if say.outcome(survey) == "unknown":
+    if survey.outcome == "unknown":
         endings = (trial.last_words for trial in survey.comparison.compared if trial.status)
         yield from list(filter(None, endings))[-1:]
 
@@ -100,5 +90,5 @@ def print_why(console: Console, survey: Survey, explanations: Sequence[Explanati
     for explanation in explanations:
         for part in _explanation(explanation, survey.comparison.tolerance):
             console.print(part, soft_wrap=isinstance(part, _Unbroken))
-    for sentence in (*say.conclusions(survey), *_unusable(survey)):
+    for sentence in (*sentences.conclusions(survey), *_unusable(survey)):
         console.print(Trimmed(plain(sentence)))

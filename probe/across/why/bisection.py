@@ -3,6 +3,7 @@
 import functools
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from typing import Literal
 
 from probe.across.controls import Comparison, RunControl, compare
 from probe.across.trials import Trial
@@ -11,16 +12,29 @@ from probe.environments.selection import Choice
 
 @dataclass(frozen=True)
 class Survey:
+    """The environments that were run, and the changes that were found between them."""
+
     choices: Sequence[Choice]
     trials: list[Trial]
     """Of the environments that were run, oldest first."""
     comparison: Comparison
     repeated: Sequence[Trial] = ()
-    """The ends that were run a second time, although they agreed."""
+    """The oldest and the newest, if they agreed and so were run again to rule out chance."""
 
     @property
     def skipped(self) -> int:
         return len(self.choices) - len(self.trials)
+
+    @property
+    def outcome(self) -> Literal["changed", "differs", "not repeatable", "same", "unknown"]:
+        """`differs` is a difference that no control confirmed, so it may be chance."""
+        changes, compared = self.comparison.changes, self.comparison.compared
+        if changes:
+            return "changed" if any(change.cause for change in changes) else "differs"
+        if self.comparison.unrepeatable:
+            return "not repeatable"
+        has_evidence = len(compared) > 1 and all(trial.shows_a_result for trial in compared)
+        return "same" if has_evidence else "unknown"
 
 
 def survey(
@@ -31,7 +45,10 @@ def survey(
     tolerance: float,
     every: bool = False,
 ) -> Survey:
-    """Bisects, unless `every` is set: what lies between two equal results is not run."""
+    """Runs the oldest and the newest, and bisects wherever two results differ.
+
+    Releases between two equal results are skipped, unless `every` is set.
+    """
     trials: dict[Choice, Trial] = {}
     control, comparison = functools.cache(run_control), Comparison(tolerance)
 
@@ -48,7 +65,8 @@ def survey(
             between = ordered[ordered.index(low) + 1 : ordered.index(high)]
             nearest = sorted(between, key=lambda c: abs(between.index(c) - len(between) // 2))
             if middle := first_usable(nearest):
-                # Three different results may be chance, which would lead through every release.
+                # A third result suggests chance. Check that now, or an unseeded program would be
+                # run on every release.
                 if all(comparison.differing(trials[middle], trials[end]) for end in (low, high)):
                     comparison.note_repeat(trials[middle], control(middle))
                 narrow(low, middle)

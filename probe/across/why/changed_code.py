@@ -1,4 +1,4 @@
-"""Lists what a program used of scikit-learn that two releases write differently."""
+"""Finds the suspects: code that the program used, and that the two releases write differently."""
 
 import ast
 import re
@@ -54,11 +54,12 @@ def counterparts(
 
 
 def _home(definition: Definition) -> list[str]:
-    """Its module's name in parts. Release 0.22 put an underscore before most of them."""
+    """Its module's name in parts, without the underscores that release 0.22 put before most."""
     return [part.strip("_") for part in definition.module.name.split(".")]
 
 
 def _namesake(definition: Definition, other: Trace) -> Definition | None:
+    """The function of the same name and module in the other release, even if it did not run."""
     package, _, stem = definition.module.name.rpartition(".")
     for name in dict.fromkeys([stem, stem.lstrip("_"), f"_{stem}"]):
         for candidate in other.functions_in(f"{package}.{name}"):
@@ -68,6 +69,7 @@ def _namesake(definition: Definition, other: Trace) -> Definition | None:
 
 
 def _only_checks(statement: Statement) -> bool:
+    """Whether the statement only imports, validates, warns or raises, and so alters no number."""
     node = statement.node
     if isinstance(node, ast.If):
         inside = [child for child in own_statements(node) if not isinstance(child, ast.If)]
@@ -88,7 +90,7 @@ def _is_message(node: ast.AST) -> bool:
 
 
 def _interface(definition: Definition) -> tuple[list[str], list[str], list[str]]:
-    """What decides whether a call is accepted. Defaults are suspects of their own."""
+    """Its parameters' names and its decorators. Its defaults are separate suspects."""
     assert isinstance(definition.node, definitions.Function)
     arguments = definition.node.args
     return (
@@ -106,7 +108,7 @@ def _earliest(trace: Trace, statements: Iterable[Statement]) -> int | None:
 def _hunk(
     before: Sequence[Statement], after: Sequence[Statement], traces: tuple[Trace, Trace]
 ) -> Hunk:
-    """The statements that ran. Where one replaced one, both show, whichever of them ran."""
+    """The changed statements that ran. If one statement replaced one other, both are kept."""
 
     def shown(trace: Trace, statement: Statement) -> bool:
         lines = statement.header if statement.node else statement.whole  # `else:` never runs.
@@ -119,7 +121,10 @@ def _hunk(
 
 
 def _computes_alike(before: Sequence[Statement], after: Sequence[Statement]) -> bool:
-    """Since 1.2, code says `xp` for whichever array library is in use, which is usually NumPy."""
+    """Whether the two versions differ only in checks, or in writing `xp` for `np`.
+
+    Since 1.2, scikit-learn says `xp` for whichever array library is in use, which is usually NumPy.
+    """
     ours, theirs = (
         [(s.depth, s.code.replace("id='xp'", "id='np'")) for s in side if not _only_checks(s)]
         for side in (before, after)
@@ -130,7 +135,11 @@ def _computes_alike(before: Sequence[Statement], after: Sequence[Statement]) -> 
 def changed_function(
     old: Definition | None, new: Definition | None, traces: tuple[Trace, Trace], *, failed: bool
 ) -> Suspect | None:
-    """None unless a changed line ran. If a run `failed`, then a changed signature counts too."""
+    """A suspect if a changed line of the function ran, or else None.
+
+    If the program `failed` in one release, a changed signature is enough, since it can refuse a
+    call.
+    """
     if old is None or new is None:
         return one_sided(old, new, traces)
     (old_header, *old_body), (new_header, *new_body) = statements_of(old), statements_of(new)
@@ -160,6 +169,7 @@ def changed_function(
 def one_sided(
     old: Definition | None, new: Definition | None, traces: tuple[Trace, Trace]
 ) -> Suspect:
+    """The suspect for something that only one of the releases has."""
     present = old or new
     assert present
     header = [statements_of(present)[0].header] if present.kind != "module" else []
@@ -183,6 +193,7 @@ def defaults_of(node: ast.AST) -> dict[str, ast.expr]:
 
 
 def _ran_with(function: TracedFunction, parameter: str, default: ast.expr, key: str) -> bool:
+    """Whether the function was ever called with this default as the parameter's value."""
     try:
         value = ast.literal_eval(default)
     except ValueError:
@@ -192,7 +203,11 @@ def _ran_with(function: TracedFunction, parameter: str, default: ast.expr, key: 
 
 
 def changed_defaults(old: TracedFunction, new: TracedFunction, key: str) -> Iterator[Suspect]:
-    """A value that the program set is the same in both runs, so it cannot match both defaults."""
+    """A suspect for each default that changed, and that the program left as it was.
+
+    That is known because each side ran with its own default. A value that the program set would be
+    the same in both runs.
+    """
     before, after = defaults_of(old.definition.node), defaults_of(new.definition.node)
     for name in (name for name in after if name in before):
         if ast.dump(before[name]).replace(", kind='u'", "") == ast.dump(after[name]):
@@ -218,7 +233,7 @@ def _code_lines(excerpt: Excerpt) -> list[tuple[int, str]]:
 
 
 def line_hunks(old: Excerpt, new: Excerpt) -> list[Hunk]:
-    """For text that is not compared statement by statement: a long constant, or Cython."""
+    """Compares by lines what cannot be compared by statements: a long constant, or Cython."""
     ours, theirs = _code_lines(old), _code_lines(new)
     matcher = SequenceMatcher(None, [t for _, t in ours], [t for _, t in theirs], autojunk=False)
     hunks = []
@@ -236,7 +251,7 @@ def line_hunks(old: Excerpt, new: Excerpt) -> list[Hunk]:
 
 
 def compiled_code(name: str, traces: tuple[Trace, Trace]) -> Suspect | None:
-    """None if both releases ship its Cython source, and that is the same."""
+    """The suspect for a compiled module, unless both releases ship the same Cython source."""
     sources = [trace.codebase.files.cython_source(name) for trace in traces]
     if sources[0] is None or sources[1] is None:
         summary = "Compiled code. Its source is not installed, so whether it changed is unknown."
@@ -251,7 +266,7 @@ def _whole(module: Module) -> Excerpt:
 
 
 def missing_name(failure: Failure, traces: tuple[Trace, Trace]) -> Suspect | None:
-    """What an import or an attribute asked for, if only one of the releases has it."""
+    """The suspect for an import or attribute that failed because only one release has that name."""
     if not failure.type.endswith(("ImportError", "ModuleNotFoundError", "AttributeError")):
         return None
     names = _QUOTED_NAME.findall(failure.message)[:2]

@@ -17,7 +17,7 @@ from probe.source.statements import statements_of
 
 
 def _assigned_in(scope: Definition, name: str) -> Definition | None:
-    """Imports are not followed, since that would mean parsing much of NumPy and SciPy."""
+    """The assignment to `name`. Following imports would mean parsing much of NumPy and SciPy."""
     for node in own_statements(scope.node):
         if isinstance(node, ast.Assign | ast.AnnAssign) and name in names_defined(node):
             return Definition(scope.module, node, name, scope)
@@ -50,7 +50,7 @@ def _named_by(
 
 
 def _constants_read(function: TracedFunction, trace: Trace) -> dict[str, Definition]:
-    """Those on its lines that ran, and those from which they are built."""
+    """The constants on those of its lines that ran, and the constants that they are built from."""
     found: dict[str, Definition] = {}
     pending = [function.definition]
     for user in pending:

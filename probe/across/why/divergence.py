@@ -1,11 +1,16 @@
-"""Pairs the calls of two traces, and finds where their results part."""
+"""Pairs the calls of two traces, and finds the first ones whose results differ.
+
+A trace holds digests in place of values. Each is filed under a *place*, such as `X`, `self.coef_`
+or `return`, and is either of numbers or of a constant such as a solver's name. A *parting* is a
+call at which the two releases part ways.
+"""
 
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 
-from probe.across.why.traces import ComparedCall, Trace
+from probe.across.why.traces import ComparedCall
 from probe.remote.value_digests import NUMBERS, UNREAD, same
 
 
@@ -45,7 +50,7 @@ class CallPair:
 
     @property
     def other_constants(self) -> set[str]:
-        """The parameters that are themselves another constant, not an estimator that holds one."""
+        """Those of `other_settings` that are constants, and not estimators that hold one."""
         return set(_differing(self.old.inputs, self.new.inputs)) & set(self.other_settings)
 
     @cached_property
@@ -54,7 +59,7 @@ class CallPair:
 
     @property
     def computes_other_numbers(self) -> bool:
-        """As opposed to handing back, checked or packed anew, the other numbers that it got."""
+        """Whether it made numbers that differ, and did not just hand back the ones that it got."""
         return any(
             not self.other_inputs or call.outputs[place] not in call.inputs.values()
             for place in _other_numbers(self.old.outputs, self.new.outputs)
@@ -69,14 +74,18 @@ class CallPair:
 
     @cached_property
     def gives_the_same(self) -> bool:
-        """Whether there is evidence that it does: a call that gives nothing comparable has none."""
+        """Whether both sides gave something that can be compared, and it is equal."""
         differs = self.gives_other_numbers or self.gives_other_constant
         shared = self.old.outputs.keys() & self.new.outputs.keys()
         return bool(shared) and not differs and self.old.raised == self.new.raised
 
     @property
     def gives_the_same_numbers(self) -> bool:
-        """Stronger: a call that gives a constant, or a deeply nested model, may hide numbers."""
+        """Whether the equal results hold numbers and were read in full.
+
+        A call that returns only a constant, or a model too deeply nested to read, may still hide a
+        difference.
+        """
         kinds = {digest[0] for digest in self.new.outputs.values()}
         return self.gives_the_same and NUMBERS in kinds and UNREAD not in kinds
 
@@ -96,7 +105,7 @@ def _names_below(call: ComparedCall) -> set[str]:
 
 
 def _shared_callees(call: ComparedCall, shared: Collection[str]) -> Iterator[ComparedCall]:
-    """Looks through a helper that only one release has, to the calls that both make."""
+    """The calls below `call` that both releases make, even through a helper that only one has."""
     for callee in call.callees:
         if callee.name in shared:
             yield callee
@@ -128,11 +137,8 @@ def _other_numbers(ours: Mapping[str, str], theirs: Mapping[str, str]) -> list[s
 
 
 def _copies(digests: Mapping[str, str]) -> Counter[str]:
+    """How many places hold each number. A digest has two parts, and either one identifies it."""
     return Counter(half for digest in digests.values() for half in set(digest.split(":")))
-
-
-def pair_programs(old: Trace, new: Trace) -> CallPair:
-    return CallPair(old.program, new.program)
 
 
 def partings(root: CallPair) -> list[CallPair]:
@@ -149,6 +155,7 @@ def partings(root: CallPair) -> list[CallPair]:
 
 
 def _innermost(pair: CallPair, *, numbers: bool) -> Iterator[CallPair]:
+    """The deepest calls that give other numbers or, without `numbers`, another constant."""
     below = [
         found
         for callee in pair.callees

@@ -1,4 +1,8 @@
-"""Tests suspects: one release runs the program with a suspect's code from the other."""
+"""Tests suspects by experiment.
+
+One release, the *host*, runs the program with a suspect's code from the other, the *donor*. If the
+host then gives the donor's result, that code is enough to cause the change.
+"""
 
 import ast
 from collections.abc import Callable, Mapping, Sequence
@@ -17,12 +21,15 @@ RunEdited = Callable[[Choice, Mapping[str, str]], Trial]
 
 
 class Effect(str, Enum):
-    """In the order in which they put a suspect. One that was not tried stands with `FAILED`."""
+    """What an experiment showed, from the most damning to the least.
+
+    A suspect that was not tried ranks with `FAILED`, since neither says anything about it.
+    """
 
     REPRODUCES = "reproduces"  # It gave the result of the release that lent the code.
     MOVES = "moves"  # It gave the result of neither.
     FAILED = "failed"  # The lent code did not run there.
-    NONE = "none"
+    NONE = "none"  # It still gave the host's own result.
 
 
 class Experiment(NamedTuple):
@@ -66,20 +73,21 @@ def run_experiments(
                     effect = attempt(together, into_newer)
             if effect is Effect.REPRODUCES:
                 return done, False
-            # Old code may need an old setting too before it does anything. For the prime suspect,
-            # it is worth a run to see whether the new code alone changes the old release.
+            # Old code in the new release may do nothing unless it also gets an old setting. So the
+            # first suspect is tried the other way round too. The rest are not worth a run.
             if effect is Effect.MOVES or (effect is Effect.NONE and suspect is not suspects[0]):
                 break
     return done, False
 
 
 def _directions(suspect: Suspect, change: ResultChange) -> list[bool]:
-    """Whether to graft into the newer release: first choice first."""
+    """The values of `into_newer` that are worth trying, best first."""
     default = suspect.old and suspect.parameter and defaults_of(suspect.old.node)[suspect.parameter]
     if default and ast.unparse(default) == "'warn'":
         return [False]  # The newer release no longer knows what this placeholder stood for.
     if ENDING in change.parts:
-        # Any mismatch can break a program, so only mending the broken side shows anything.
+        # Lent code can break a program for any reason, so breaking the side that works would prove
+        # nothing. Only mending the side that fails does.
         return [change.after.ending != FINISHED]
     return [True, False]
 
@@ -102,7 +110,11 @@ def _effect(
 
 
 def _lost_fits(trial: Trial, *originals: Trial) -> bool:
-    """A search swallows the errors of lent code, and would seem to give a result of its own."""
+    """Whether more fits failed with the lent code than without it.
+
+    A search swallows such errors, so broken code would otherwise pass for code that moves the
+    result.
+    """
 
     def lost(each: Trial) -> int:
         fits = (fit for runs in each.runs.values() for run in runs for fit in run.fits)
@@ -112,7 +124,7 @@ def _lost_fits(trial: Trial, *originals: Trial) -> bool:
 
 
 def reordered(suspects: Sequence[Suspect], experiments: Sequence[Experiment]) -> list[Suspect]:
-    """What an experiment showed outranks the ranking, which decides the rest."""
+    """Sorts the suspects by what the experiments showed. Ties keep the order of the ranking."""
     order = list(Effect)
 
     def place(suspect: Suspect) -> int:

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from probe.across.controls import NUMPY, Comparison, ResultChange
 from probe.across.result_parts import ENDING
 from probe.across.trials import Trial, run_hidden
-from probe.across.why.divergence import CallPair, failing_call, pair_programs, partings
+from probe.across.why.divergence import CallPair, failing_call, partings
 from probe.across.why.experiments import Experiment, reordered, run_experiments
 from probe.across.why.ranking import ranked_suspects
 from probe.across.why.suspects import Suspect
@@ -18,12 +18,14 @@ from probe.errors import ProbeError
 
 @dataclass(frozen=True)
 class Explanation:
+    """All that was found out about one change."""
+
     change: ResultChange
     parting: CallPair | None = None
     """The first call whose result differs."""
     suspects: Sequence[Suspect] = ()
     experiments: Sequence[Experiment] = ()
-    scipy: tuple[str, str] = ("", "")
+    scipy: tuple[str, str] = ("", "")  # Its version on each side, since no control holds it fixed.
     obstacle: str = ""
     """Why the program could not be traced, if so."""
     out_of_experiments: bool = False
@@ -31,7 +33,7 @@ class Explanation:
 
 
 class Explainer:
-    """Explains the changes of one program. `announce` hears of each run before it starts."""
+    """Explains the changes of one program. `announce` gets a message before each run."""
 
     def __init__(
         self,
@@ -53,7 +55,7 @@ class Explainer:
             traces = self._trace(change.before), self._trace(change.after)
         except ProbeError as error:
             return Explanation(change, obstacle=str(error))
-        root, failed = pair_programs(*traces), ENDING in change.parts
+        root, failed = CallPair(traces[0].program, traces[1].program), ENDING in change.parts
         # The program itself may have raised, over a result that was not what it expected.
         failing = failing_call(root) if failed else None
         found = [failing] if failing else partings(root)

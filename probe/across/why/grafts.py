@@ -1,4 +1,7 @@
-"""Writes a module of one release with a suspect's code from another. No file is changed."""
+"""Makes the source of a module of one release (the host) with code from another (the donor).
+
+The result is only text, which the experiment loads in place of the module. No file is changed.
+"""
 
 import ast
 import copy
@@ -28,6 +31,7 @@ def grafted(suspects: Iterable[Suspect], *, into_newer: bool) -> dict[str, str]:
 
 
 def _graft(tree: ast.Module, host: Definition, donor: Definition, suspect: Suspect) -> None:
+    """Put the donor's code in the host's place in `tree`, with the helpers that it needs."""
     assert isinstance(host.node, ast.stmt) and isinstance(donor.node, ast.stmt)
     place = (type(host.node), host.node.lineno, host.node.col_offset)
     top, target = next(
@@ -82,6 +86,7 @@ def _set_default(function: ast.AST, parameter: str, value: ast.expr) -> None:
 
 
 def _bound(scope: ast.AST) -> set[str]:
+    """The names that a module or class defines or imports."""
     names = set()
     for node in own_statements(scope):
         names.update(names_defined(node))

@@ -1,10 +1,15 @@
 """Orders the suspects by how near they are to the first calls whose results differ.
 
 Between two releases, dozens of the functions that a program runs have changed, so a change alone
-says little. Each function gets a nearness from 0 to 1, and each suspect a share of that. The
-numbers only express an order of preference, and benchmarks/why.py measures how well that does.
+says little. Each function gets a *nearness*: 1 for the call in which the difference seems to start,
+and less for each step away from it. A suspect's weight is its function's nearness times a factor
+for its kind.
+
+None of the numbers here is a probability, and only their order matters. They were chosen on seven
+real changes. benchmarks/why.py checks them on those and on nine more, so run it after changing one.
 """
 
+import ast
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 
@@ -20,7 +25,7 @@ Nearness = dict[Definition, float]
 
 # The first difference may be a harmless one, so the next few count too, for less and less.
 _SHARES_OF_PARTINGS = (1.0, 0.6, 0.4, 0.3)
-_ONE_CALL_AWAY = 0.75
+_ONE_CALL_AWAY = 0.75  # A helper is a little less suspect than the function that calls it.
 _CLEARED = 0.2  # For a call that gave the same result on both sides, or that gave nothing at all.
 _FAR = 0.02  # For what merely ran.
 _NEAR_ENOUGH = 0.25  # Constants and compiled code are looked for only around functions this near.
@@ -45,19 +50,21 @@ def _nearness(partings: Sequence[CallPair], *, failed: bool) -> Nearness:
 
 
 def _origin(parting: CallPair) -> CallPair:
-    """The innermost call on the way there that was still given the same numbers."""
+    """The innermost call on the way to `parting` that got the same numbers in both releases."""
     return next((pair for pair in parting.path[::-1] if not pair.other_inputs), parting.path[0])
 
 
 def _calls_around(parting: CallPair, *, failed: bool) -> Iterator[tuple[ComparedCall, float]]:
-    """The cause most likely lies in the origin.
+    """The calls on the way to `parting` and those that they made, each with its nearness.
 
+    The cause most likely lies in the origin, which got equal numbers and passed on different ones.
     Calls further in only received the difference. Calls further out may have chosen other settings.
     """
     path = parting.path
     origin = path.index(_origin(parting))
     cleared = {c for p in path[0].descendants() if p.gives_the_same for c in (p.old, p.new)}
     for depth, pair in enumerate(path):
+        # Callers of the origin count for less the further out they are.
         near = 1.0 if depth == origin else 0.5 if depth > origin else 0.6 * 0.8 ** (origin - depth)
         if depth < origin and path[depth + 1].other_constants - pair.other_constants:
             near = 0.9  # It passes on a constant that differs, and did not merely receive it.
@@ -85,7 +92,10 @@ def _callees(
 def _weight_of_default(
     suspect: Suspect, partings: Sequence[CallPair], traces: Sequence[Trace]
 ) -> float:
-    """Few defaults change in a release, and those that do nearly always change results."""
+    """A changed default starts high, because few change and those nearly always change results.
+
+    It gains if its class is on the way to a parting, or if the program itself made the call.
+    """
     pairs = [pair for parting in partings[:2] for pair in parting.path]
     assert suspect.new
     owner = suspect.symbol.partition("(")[0]
@@ -98,11 +108,13 @@ def _weight_of_default(
     if partings and not (_origin(partings[0]).other_settings or partings[0].other_inputs):
         weight *= 0.5  # No other setting was seen to reach the call that differs.
     # A default becomes a placeholder one or two releases before its value really changes.
-    announces = any(f"to `{word}`" in suspect.summary for word in _PLACEHOLDERS)
+    default = changed_code.defaults_of(suspect.new.node)[suspect.parameter]
+    announces = ast.unparse(default) in _PLACEHOLDERS
     return weight * (0.3 if announces else 1)
 
 
 def _ran_too_late(suspect: Suspect, parting: CallPair) -> bool:
+    """Whether its changed lines first ran after the difference had already appeared."""
     ends = (parting.old.end, parting.new.end)
     times = [(t, end) for t, end in zip(suspect.ran_at, ends, strict=True) if t is not None]
     return bool(times) and all(time > end for time, end in times)
@@ -117,7 +129,11 @@ def ranked_suspects(
     failed: bool,
     failure: Failure | None,
 ) -> list[Suspect]:
-    """`failed` says that the two runs end differently, and `key` is that of the digests."""
+    """Every suspect, likeliest first.
+
+    `failed` says that the two runs ended differently. `key` is the secret that the traces' digests
+    were made with.
+    """
     if failure and (missing := changed_code.missing_name(failure, traces)):
         return [missing]  # The exception names it, so other changes are beside the point.
     nearness = _nearness(partings, failed=failed)
@@ -159,7 +175,10 @@ def ranked_suspects(
 
 
 def _in_order(suspects: Iterable[Suspect]) -> list[Suspect]:
-    """A default that several functions share is set by the outermost, which passes it down."""
+    """Sorts by weight. A changed default that several functions share keeps its weight only once.
+
+    The outermost of them passes its value down, so the defaults of the others were not used.
+    """
     ordered = sorted(suspects, key=lambda suspect: -suspect.weight)
     seen = set()
     for suspect in (each for each in ordered if each.kind is SuspectKind.DEFAULT):
@@ -170,7 +189,10 @@ def _in_order(suspects: Iterable[Suspect]) -> list[Suspect]:
 
 
 def _unmatched_calls(traces: tuple[Trace, Trace], failure: Failure | None) -> Nearness:
-    """A call that Python refuses, as for an unknown keyword, starts in one release only."""
+    """The function that Python refused to call in one release, as for an unknown keyword.
+
+    Such a call is in only one trace, so no pair leads to it. It outranks every other function.
+    """
     line = ((failure and failure.location) or "").rpartition(":")[2]
     at_line = [[c for c in trace.program.callees if str(c.site) == line] for trace in traces]
     for calls, others in (at_line, at_line[::-1]):

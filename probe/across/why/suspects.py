@@ -51,6 +51,7 @@ class Suspect:
 
 
 def _span(excerpts: Sequence[Excerpt], whole: Definition | None) -> Excerpt | None:
+    """From the first excerpt to the last, or the whole definition if there are none."""
     if not excerpts:
         return whole.excerpt if whole else None
     first, last = min(each.first for each in excerpts), max(each.last for each in excerpts)

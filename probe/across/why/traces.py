@@ -29,6 +29,8 @@ class TracedFunction:
 
 @dataclass(eq=False)
 class ComparedCall:
+    """One call, with digests of what it was given and what it gave."""
+
     name: str  # As in `SVC.fit`, whichever class defines the method.
     function: TracedFunction | None
     line: int  # Where it is defined, which for a closure is not where `function` starts.
@@ -42,6 +44,8 @@ class ComparedCall:
 
 
 class Trace:
+    """The calls that one release made, and when each of its lines first ran."""
+
     def __init__(self, trial: Trial, fields: dict[str, Any]) -> None:
         self.label = trial.label
         self.scipy: str = fields["scipy"]
@@ -96,7 +100,10 @@ def _outer_functions(module: object) -> Iterator[Definition]:
 
 
 def trace(trial: Trial, words: Sequence[str], key: str) -> Trace:
-    """Raises `ProbeError` unless the traced run is a fair picture of `trial`."""
+    """Run the program again under the tracer.
+
+    Raises `ProbeError` if that run ends differently from `trial`, or if calls were missed.
+    """
     environment = trial.choice.prepare()
     with (
         hidden_streams(key) as streams,

@@ -32,6 +32,7 @@ def _require_site_extra() -> None:
 
 
 def _refuse_to_overwrite(folder: Path, chapters: Sequence[Chapter]) -> None:
+    """Raises if the folder has a file of the reader's under a name that the site would use."""
     if folder.exists() and not folder.is_dir():
         raise ProbeError(f"{folder} is a file: --html takes a folder")
     names = (*_OTHER_PAGES, *(chapter.name for chapter in chapters))

@@ -32,7 +32,7 @@ def _linked(text: str) -> str:
 
 
 def _coloured(line: Text) -> str:
-    """The terminal's colours become classes, so that both use one highlighter."""
+    """The line as HTML, with a class for each terminal colour, so both share one highlighter."""
     pieces = []
     for piece, style, _ in line.render(_CONSOLE):
         style = style or Style()

@@ -108,7 +108,7 @@ class ChapterPage:
                 yield _FOLD_END
 
     def _label(self, code: Code, alone: bool) -> str:
-        """A link can land anywhere in a chapter, so each block says what it takes to run it."""
+        """Says how to run the block, since a link can bring a reader into mid-chapter."""
         if code.language == "sh":
             return f"In a terminal ({_HOW_TO_GET_PROBE})"
         if code.file:
@@ -171,7 +171,7 @@ class ChapterPage:
 
 
 def _size_of(svg: str) -> str:
-    """With its size known, a plot that loads late cannot push a linked section off the screen."""
+    """The plot's size as attributes. Without them, a plot that loads late would shift the page."""
     size = re.search(r'viewBox="0 0 ([\d.]+) ([\d.]+)"', svg)
     if not size:
         return ""

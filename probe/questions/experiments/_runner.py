@@ -1,7 +1,7 @@
-"""The probed side of `probe ask`: `_runner FOLDER REQUESTS`.
+"""Runs the experiments of `probe ask` in the probed interpreter: `_runner FOLDER REQUESTS`.
 
-REQUESTS is a JSON list, with the path of each question's file and the feature that it needs.
-Each question's results go into FOLDER as soon as they exist, so that a crash loses only the rest.
+REQUESTS is a JSON list, with the path of each question's file and the feature that it needs. Each
+question's results go into FOLDER as soon as they exist, so that a crash loses only the rest.
 """
 
 import contextlib
@@ -27,7 +27,7 @@ VERSIONS = "versions"
 
 
 class _Seen(List[Any]):
-    """Stands in for an experiment's `seen` list, and remembers what the experiment clears."""
+    """Replaces an experiment's `seen` list, and keeps every split even if that is cleared."""
 
     def __init__(self) -> None:
         self.splits: List[Any] = []
@@ -54,6 +54,7 @@ def _has_feature(feature: str) -> bool:
 
 
 def _is_ours(module: ModuleType) -> bool:
+    """Whether the question is from the catalogue, and not a file of the user's."""
     return module.__package__ == __package__
 
 
@@ -114,7 +115,8 @@ def _observe(path: str, feature: str, stem: str) -> Dict[str, Any]:
     if hasattr(module, "not_applicable") and module.not_applicable():
         return {"lacks": module.not_applicable.__doc__ or "not_applicable() says so"}
     trials = {"experiment": _trial(module, "experiment", stem)}
-    # Only the control that must come out the other way; both, while the answer is still open.
+    # Only the control that must give the opposite answer is run. If the experiment gave
+    # fingerprints, the answer is not known yet, so both are.
     for control, same_way in (("control_no", False), ("control_yes", True)):
         if trials["experiment"]["value"] is not same_way and hasattr(module, control):
             trials[control] = _trial(module, control, stem)
@@ -133,7 +135,10 @@ def _hand_over(stem: str, result: Dict[str, Any]) -> None:
 
 
 def _import_sklearn() -> None:
-    """The import is most of the run, and collecting its objects, now or at exit, frees nothing."""
+    """Import it with the garbage collector off, and exempt its objects from later collections.
+
+    The import takes most of the command's time, and collecting those objects frees nothing.
+    """
     gc.disable()
     try:
         importlib.import_module("sklearn.model_selection")

@@ -1,4 +1,4 @@
-"""The table of answers as a Markdown page."""
+"""Writes docs/answers.md from the shipped table."""
 
 from collections.abc import Iterator, Sequence
 

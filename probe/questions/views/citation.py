@@ -91,7 +91,7 @@ def explanation_points(told: AnswerText, source: str = "") -> list[str]:
 
 
 def _has_reason_to_link(answer: Answer) -> bool:
-    """The catalogue's lines explain the answers that it expects, and no other."""
+    """Whether to link to the source. A shipped question's lines explain no surprising answer."""
     return answer.word != "n/a" and bool(answer.explanation or answer.question.is_users)
 
 
@@ -125,7 +125,7 @@ def _reproduction(answer: Answer) -> list[str]:
 def citation(
     answer: Answer, others: Sequence[Answer], lines: DecidingLines | None, table: AnswerTable
 ) -> str:
-    """`others` are the answers of any further environments."""
+    """The full Markdown answer. `others` are the answers from any further environments."""
     measured = " ".join(filter(None, [_measured(answer, others), _control(answer)]))
     points = [_warning(answer), measured, _comparison(answer), _on_record(answer, table)]
     if _has_reason_to_link(answer):

@@ -8,7 +8,7 @@ from rich.console import Console, Group, RenderableType
 from rich.text import Text
 
 from probe.analysis.runs import Run
-from probe.output.console import Trimmed, plain
+from probe.output.console import Trimmed, plain, prose
 from probe.output.tables import folded_table, labelled, plain_table
 from probe.output.text import code_span
 from probe.questions.answers import Answer
@@ -20,10 +20,6 @@ from probe.report.summary import environment_line
 from probe.report.terminal_details import candidate_map, verdict_text
 
 _STYLES = {"yes": "bold green", "no": "bold red", "n/a": "dim", "unknown": "bold yellow"}
-
-
-def _prose(markdown: str, style: str = "") -> Text:
-    return plain(markdown.replace("`", ""), style)
 
 
 def ranges_line(ranges: dict[str, str]) -> str:
@@ -82,9 +78,9 @@ def _facts(answer: Answer, table: AnswerTable) -> Iterator[tuple[str, str]]:
 
 
 def _one_answer(answer: Answer, table: AnswerTable) -> Iterator[RenderableType]:
-    yield _prose(answer.question.text, "bold")
+    yield prose(answer.question.text, "bold")
     said = answer.explanation.answer if answer.explanation else answer.reason
-    yield Text.assemble((answer.word.upper(), _STYLES[answer.word]), "  ", _prose(said))
+    yield Text.assemble((answer.word.upper(), _STYLES[answer.word]), "  ", prose(said))
     if answer.contradiction:
         yield plain(f"This is unexpected: {answer.contradiction}.", "bold yellow")
     yield _where(answer)
@@ -92,7 +88,7 @@ def _one_answer(answer: Answer, table: AnswerTable) -> Iterator[RenderableType]:
         yield ""
         yield from _evidence(answer.question, answer.trial, answer.control)
     yield ""
-    yield labelled([(label, _prose(text)) for label, text in _facts(answer, table) if text])
+    yield labelled([(label, prose(text)) for label, text in _facts(answer, table) if text])
 
 
 def _where(answer: Answer) -> Text:
@@ -112,14 +108,14 @@ def _one_environment(answers: Sequence[Answer]) -> Iterator[RenderableType]:
     rows = []
     for answer in answers:
         note = [plain(f"({_notes(answer)})", "yellow")] if _notes(answer) else []
-        text = Text(" ").join([_prose(answer.question.text), *note])
+        text = Text(" ").join([prose(answer.question.text), *note])
         rows.append((answer.question.id, _word(answer), text))
     yield plain_table(("id", "answer", "question"), rows)
 
 
 def _one_question(answers: Sequence[Answer]) -> Iterator[RenderableType]:
     question = answers[0].question
-    yield Text.assemble(_prose(question.text, "bold"), (f" ({question.id})", "dim"))
+    yield Text.assemble(prose(question.text, "bold"), (f" ({question.id})", "dim"))
     with_notes = any(map(_notes, answers))
     with_versions = any(not answer.choice.release for answer in answers)
     rows = []
@@ -152,7 +148,7 @@ def _trial_result(trial: ExperimentRun) -> dict[str, Any]:
 
 
 def answer_result(answer: Answer) -> dict[str, Any]:
-    """One entry of `--json`. The control is apart, since what it finds is there on purpose."""
+    """One entry of `--json`. The control's findings are kept apart, since they are deliberate."""
     asked_for = {"sklearn": answer.choice.release} if answer.choice.release else {}
     result: dict[str, Any] = {
         "environment": answer.versions or asked_for,

@@ -1,1 +1,1 @@
-"""Runs a program and reduces its calls to those that matter."""
+"""`probe trace`: runs a program, and keeps the calls that lead to a split or a fit."""

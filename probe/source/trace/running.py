@@ -22,10 +22,12 @@ class CountedCall(NamedTuple):
     times: int
     role: str  # "fit", "split", "hand-over" (to another thread or process), or "".
     owner: str  # The class of the estimator or splitter.
-    takes_anything: bool
+    takes_anything: bool  # It has `*args` and `**kwargs`, as a decorator's wrapper does.
 
 
 class CallCounts(NamedTuple):
+    """What the tracer handed over."""
+
     python: str
     sklearn: str | None
     complete: bool  # False if another profiler had the hook for some or all of the run.

@@ -9,6 +9,7 @@ import sys
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import NamedTuple
 
 from probe.source.definitions import Definition
 from probe.source.modules import Module, UnreadableSource
@@ -24,11 +25,11 @@ class Node:
     call: CountedCall
     times: int
     children: "dict[tuple[str, int, str], Node]" = field(default_factory=dict)
-    hands_over: bool = False
+    hands_over: bool = False  # It gave work to a thread or process, which was not followed.
     keeps_open: bool = False  # It, or a call below it, splits or was asked for by name.
 
     def adopt(self, nodes: Iterable["Node"]) -> None:
-        """Two paths to one function become one line, once the calls between are hidden."""
+        """Add children. Those that are the same function are merged, and their counts added up."""
         pending = [(self, node) for node in nodes]
         for parent, node in pending:
             key = (node.call.file, node.call.line, node.call.owner)
@@ -48,7 +49,11 @@ class Node:
 def call_tree(
     calls: Sequence[CountedCall], *, also: Collection[str] = (), everything: bool = False
 ) -> Node:
-    """The root stands for the program. `also` names further functions to show the way to."""
+    """The tree to show, with the program as its root.
+
+    `also` names further functions to show the way to. With `everything`, only comprehensions,
+    lambdas, the standard library and whatever started the program are hidden.
+    """
     nodes = [Node(call, call.times) for call in calls]
     below: list[list[Node]] = [[] for _ in calls]
     for position in reversed(range(len(calls))):  # Callees come first this way.
@@ -80,6 +85,7 @@ def is_named(node: Node, symbol: str) -> bool:
 
 
 def _close_details(node: Node, asked_for: bool) -> None:
+    """Drop the calls below `node` that would add lines and say nothing about splits."""
     call = node.call
     if call.role == "fit" and not node.keeps_open:  # How a plain model trains is beside the point.
         node.hands_over |= any(below.hands_over for _, below in descend(node))
@@ -106,13 +112,20 @@ def _is_hidden(call: CountedCall, everything: bool) -> bool:
     return not (everything or call.owner) and (call.takes_anything or module.startswith(_CARRIERS))
 
 
-def descend(root: Node) -> Iterable[tuple[tuple[bool, ...], Node]]:
-    """The nodes below `root` in reading order, each with which of its line are last children."""
+class TreeLine(NamedTuple):
+    """A node, with what it takes to draw the branches in front of it."""
+
+    lasts: tuple[bool, ...]  # For each node on the way down to it, whether that is a last child.
+    node: Node
+
+
+def descend(root: Node) -> Iterable[TreeLine]:
+    """The nodes below `root`, in the order in which they are printed."""
     pending: list[tuple[tuple[bool, ...], Node]] = [((), root)]
     while pending:
         lasts, node = pending.pop()
         if lasts:
-            yield lasts, node
+            yield TreeLine(lasts, node)
         backwards = enumerate(reversed(node.children.values()))
         pending += [((*lasts, index == 0), child) for index, child in backwards]
 

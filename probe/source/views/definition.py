@@ -24,6 +24,7 @@ from probe.source.resolver import Base, Opaque
 from probe.source.statements import pick, statements_of
 
 NEWLINE = Text("\n")
+# As many other definitions of the name as fit on a line or two.
 _MOST_NAMESAKES = 3
 
 
@@ -100,7 +101,7 @@ def definition_markdown(
     docstrings: bool = False,
     whole: bool = False,
 ) -> str:
-    """With no line numbers, which the links carry, and no path of the reader's computer."""
+    """The definition for pasting. Its links carry the line numbers, and it holds no local path."""
     definition = found.definition
     name = code_span(definition.qualname or definition.full_name)
     blocks = []
@@ -119,6 +120,7 @@ def definition_markdown(
 
 
 def _notes(codebase: Codebase, found: Found) -> Iterator[str]:
+    """What a reader might get wrong about the definition, such as which class it comes from."""
     definition, owner, parent = found.definition, found.owner, found.definition.parent
     if owner and parent and owner.kind == "class" and parent != owner:
         yield from _inheritance(codebase, owner, parent)
@@ -178,6 +180,7 @@ def _outline(sections: Sequence[Section], docstrings: bool, colour: bool) -> Ite
 
 
 def _signature(method: Method) -> str:
+    """The method's `def` line, shortened to about the width of a terminal."""
     room = 68 - min(len(method.name), 40)
     arguments = textwrap.shorten(ast.unparse(method.function.args), room, placeholder=" ...")
     return printable(f"def {method.name}({arguments})")

@@ -29,7 +29,7 @@ def download_progress() -> Iterator[Listener]:
 def describe_history(
     history: History, *, scope: str, published: bool, shallow: bool, brief: bool
 ) -> Text:
-    """`published` means that each commit stands for a release, and has no author of its own."""
+    """All that `probe history` prints. With `published`, each commit stands for a release."""
     lines = [Text.assemble((printable(history.name), "bold"), printable(f"  in {scope}"))]
     if shallow:
         warning = "This is a shallow clone, so older changes are missing: git fetch --unshallow"

@@ -11,10 +11,14 @@ from probe.source.definitions import Excerpt
 from probe.source.links import link_to
 from probe.source.modules import Module
 from probe.source.trace.running import CallCounts, CountedCall
-from probe.source.trace.tree import Node, descend, is_named
+from probe.source.trace.tree import Node, TreeLine, descend, is_named
 
-_WIDEST_NAME_COLUMN = 60
+_WIDEST_NAME_COLUMN = 60  # One very deep call must not push every file's name off the screen.
 _ROLE_STYLES = {"fit": "bold", "split": "bold magenta"}
+
+
+def _down_to(depth: int | None, lines: Sequence[TreeLine]) -> list[TreeLine]:
+    return [line for line in lines if depth is None or len(line.lasts) <= depth]
 
 
 def describe_trace(
@@ -36,7 +40,7 @@ def describe_trace(
     every = list(descend(root))
     nodes = [node for _, node in every]
     notes = [Text(note, "yellow") for note in _notes(trace, root, nodes, also)]
-    shown = [(lasts, node) for lasts, node in every if depth is None or len(lasts) <= depth]
+    shown = _down_to(depth, every)
     if most_lines:
         room = most_lines - len(heading) - len(notes) - 2  # A gap, and the count of the rest.
         shown = shown[: max(room, 1)]
@@ -55,10 +59,9 @@ def trace_markdown(
     depth: int | None = None,
     most_lines: int | None = None,
 ) -> str:
-    """A nested list, since links do not work inside a block of code. `title` is Markdown."""
+    """The tree as a nested list, since links do not work in a code block. `title` is Markdown."""
     every = list(descend(root))
-    shown = [(lasts, node) for lasts, node in every if depth is None or len(lasts) <= depth]
-    shown = shown[: most_lines or None]
+    shown = _down_to(depth, every)[: most_lines or None]
     items = [
         f"{'    ' * (len(lasts) - 1)}- {linked(code_span(_label(node)), _url(node.call))}: "
         + ("once" if node.times == 1 else f"{node.times:,} times")
@@ -95,7 +98,7 @@ def _notes(
         yield "Another profiler had Python's profiling hook, so calls are missing."
 
 
-def _tree_lines(shown: Sequence[tuple[tuple[bool, ...], Node]]) -> Iterator[Text]:
+def _tree_lines(shown: Sequence[TreeLine]) -> Iterator[Text]:
     names = [_name(lasts, node) for lasts, node in shown]
     width = min(max(map(len, names), default=0), _WIDEST_NAME_COLUMN)
     digits = max((len(f"{node.times:,}") for _, node in shown), default=0)
