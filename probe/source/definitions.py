@@ -2,7 +2,7 @@
 
 import ast
 from collections.abc import Iterator
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from probe.source.modules import Module
 
@@ -51,14 +51,15 @@ class Definition(NamedTuple):
         return f"{self.module.name}.{self.qualname}".rstrip(".")
 
     @property
-    def kind(self) -> str:
-        """`module`, `class`, `function`, `method`, `closure` or `value`."""
+    def kind(self) -> Literal["module", "class", "function", "method", "closure", "value"]:
         if self.parent is None:
             return "module"
         if isinstance(self.node, ast.ClassDef):
             return "class"
         if isinstance(self.node, Function):
-            return {"module": "function", "class": "method"}.get(self.parent.kind, "closure")
+            if self.parent.kind == "module":
+                return "function"
+            return "method" if self.parent.kind == "class" else "closure"
         return "value"
 
     @property
