@@ -193,7 +193,7 @@ class WorkerTask:
         context = orders.context_kind(outer=Context(), **orders.context_fields)
         context.base_frame = id(sys._getframe())
         recorder, shared = Recorder(Log()), Shared()
-        roots = shared[Tracker].roots = []
+        roots = shared[Tracker].collect_roots()
         try:
             with self.lease.for_one_task(orders.installer), Scope((recorder,), shared, context):
                 result = self.function(*args, **kwargs)

@@ -72,9 +72,7 @@ class Sheet:
         if len(self._versions) == 1:
             self._versions.insert(0, copy.copy(self._versions[0]))
             self._versions[0].keys = self._versions[1].keys.copy()
-        latest = self._versions[0]
-        latest.keys[list(kept.values())] = read(result).keys(np.array(list(kept)))
-        latest._ordered = None
+        self._versions[0].overwrite(list(kept.values()), read(result).keys(np.array(list(kept))))
 
     def rows_of(self, known: Known) -> Optional[Array]:
         """For each row of `known`, its row in this sheet or -1. None if none is known to be."""

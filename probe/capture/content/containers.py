@@ -1,7 +1,7 @@
 """Reads columns out of arrays, sparse matrices, data frames and lists, without changing them."""
 
 import itertools
-from typing import Any, List, Optional, Sequence
+from typing import Any, List, Optional
 
 import numpy as np
 
@@ -22,6 +22,7 @@ from .keys import (
 
 _CELLS_PER_CHUNK = 1 << 16  # Small enough to stay in the processor's cache.
 _FEW_CELLS = 1 << 16  # Up to here, copying a whole table costs less than picking columns from it.
+_FEW_COLUMNS = 8  # Up to here, picking columns one by one costs less than copying their rows.
 # Of a wider table, only this many columns are considered. It covers gene panels and small images.
 _MOST_COLUMNS = 8192
 _MOST_SPARSE_COLUMNS = 8  # Each one costs a pass over the whole matrix.
@@ -30,7 +31,7 @@ _MOST_SPARSE_COLUMNS = 8  # Each one costs a pass over the whole matrix.
 class Cells:
     """A two-dimensional NumPy array. Subclasses read other containers."""
 
-    names: Optional[Sequence[Any]] = None
+    names: Optional[List[Any]] = None
     sparse = False
 
     def __init__(self, data: Any) -> None:
@@ -48,7 +49,7 @@ class Cells:
         block = self.data[rows]
         if len(columns) == self.width:
             return array_keys(block.T)
-        if columns[-1] - columns[0] == len(columns) - 1:
+        if columns[-1] - columns[0] == len(columns) - 1:  # They ascend, so these are neighbours.
             return array_keys(block[:, columns[0] : columns[-1] + 1].T)
         return array_keys(block[:, columns].T)
 
@@ -77,9 +78,9 @@ class _ByColumn(Cells):
 class _Pandas(_ByColumn):
     def __init__(self, data: Any) -> None:
         self.data, self.rows = data, len(data)
-        self.names = [data.name] if data.ndim == 1 else data.columns
+        self.names = [data.name] if data.ndim == 1 else data.columns.tolist()
         self.width = len(self.names)
-        self._types = [data.dtype] if data.ndim == 1 else data.dtypes.tolist()
+        self._types = [data.dtype] if data.ndim == 1 else _column_types(data)
 
     def are_numbers(self, columns: Array) -> Array:
         return np.array([getattr(self._types[column], "kind", "O") in "biuf" for column in columns])
@@ -87,7 +88,9 @@ class _Pandas(_ByColumn):
     def keys(self, columns: Array, rows: Any = slice(None)) -> Array:
         only = self._types[0]
         uniform = isinstance(only, np.dtype) and only.kind in "biuf" and len(set(self._types)) == 1
-        if uniform and self.width > 1 and (len(columns) > 8 or self.data.size <= _FEW_CELLS):
+        if uniform and self.width > 1 and self.rows * self.width <= _FEW_CELLS:
+            return Cells(self.data.values).keys(columns, rows)
+        if uniform and len(columns) > _FEW_COLUMNS:
             block = self.data if isinstance(rows, slice) and not rows.stop else self.data.iloc[rows]
             if len(columns) < self.width:
                 block = block.iloc[:, columns]
@@ -101,6 +104,12 @@ class _Pandas(_ByColumn):
 
     def index(self) -> Any:
         return self.data.index
+
+
+def _column_types(frame: Any) -> Any:
+    """`frame.dtypes` wraps them in a series, which takes longer than reading a small frame."""
+    get_types = getattr(vars(frame).get("_mgr"), "get_dtypes", None)
+    return list(frame.dtypes if get_types is None else get_types())
 
 
 def _pandas_keys(values: Any) -> Array:

@@ -6,6 +6,7 @@ import numpy as np
 
 from ..log import Array
 from . import chance
+from .filters import Query
 from .keys import are_among, count_distinct, joint_keys, spread_rows, weights
 from .matching import (
     COLUMNS_TRIED,
@@ -19,6 +20,9 @@ from .matching import (
 from .sketches import Sketch
 
 _ANCHOR_ROWS = 128  # A sample of the new table, enough to show which columns belong together.
+# An overlap of one row in a hundred will most likely show in a sample of this size.
+_SAMPLE_ROWS, _SAMPLE_COLUMNS = 192, 6
+_SAMPLE_ROWS_OF_ALL = 12  # Where a table is of use only if it holds every row, a few will do.
 _ROWS_TRIED_FIRST = 4096  # If chance explains the matches among these, the rest are not looked up.
 
 
@@ -159,23 +163,28 @@ def _has_all_values(theirs: Array, ours: Array) -> bool:
     return bool(are_among(ours[:64], ordered).all() and are_among(np.sort(ours), ordered).all())
 
 
-class Probe:
+class Sample:
     """A few cells of a new table, to rule out quickly the tables that it has nothing to do with."""
 
-    def __init__(self, new: Sketch) -> None:
-        cells = new.keys[chance.by_variety(new.keys, 6)][:, spread_rows(new.rows, 192)]
-        self._shape, self._order = cells.shape, np.argsort(cells, axis=None)
-        self._ordered = cells.ravel()[self._order]
+    def __init__(self, new: Sketch, needs_all_rows: bool) -> None:
+        rows = spread_rows(new.rows, _SAMPLE_ROWS_OF_ALL if needs_all_rows else _SAMPLE_ROWS)
+        self._cells = new.keys.take(rows, axis=1)[chance.by_variety(new.keys, _SAMPLE_COLUMNS)]
+        self._query = Query(self._cells)
+        self._column_of, self._row_of = np.indices(self._cells.shape).reshape(2, -1)
+
+    def _line_up(self, hits: Array) -> bool:
+        """Chance hits are scattered. Shared rows hit thrice along a row, or half down a column."""
+        columns, rows = self._cells.shape
+        if len(hits) < min(3, columns) and 2 * len(hits) < rows:
+            return False
+        if max(np.bincount(self._row_of[hits]).tolist()) >= min(3, columns):
+            return True
+        return 2 * len(hits) >= rows and bool(2 * np.bincount(self._column_of[hits]).max() >= rows)
 
     def may_share_rows(self, old: Sketch) -> bool:
-        """Chance hits are scattered. Shared rows hit along a row, or down a column."""
-        found = are_among(self._ordered, old.ordered)
-        if not found.any():
+        if old.key_filter is not None and not self._line_up(self._query.passing(old.key_filter)):
             return False
-        hits: Array = np.empty(len(found), dtype=bool)
-        hits[self._order] = found
-        hits = hits.reshape(self._shape)
-        return bool(hits.sum(axis=0).max() >= min(3, len(hits)) or hits.mean(axis=1).max() >= 0.5)
+        return self._line_up(np.flatnonzero(are_among(self._cells, old.ordered)))
 
 
 def by_content(new: Sketch, old: Sketch) -> Optional[Match]:

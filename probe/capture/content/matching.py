@@ -11,11 +11,12 @@ import numpy as np
 from ..log import Array
 from . import chance
 from .keys import MISSING, spread_rows, weights
-from .sketches import WHOLE_ROW, Sketch
+from .sketches import TREND_ROWS, WHOLE_ROW, Sketch, ups_and_downs
 
 Pairs = Dict[int, int]  # For kept columns of the new table, the equal kept column of the old one.
 
 _PROBE_ROWS = 16  # Enough to reject a wrong guess before all rows are read.
+_FEW_KEYS = 1 << 18  # Up to here, all columns are compared at once. Beyond, that takes memory.
 COLUMNS_TRIED = 12  # Of a wide table, only the most varied are tried as the link between two.
 
 
@@ -32,32 +33,44 @@ def _taken(keys: Array, positions: Optional[Array]) -> Array:
     return keys if positions is None else keys.take(positions, axis=-1)
 
 
+def _sample(old: Sketch, positions: Optional[Array], rows: Array) -> Array:
+    """Some rows of `old[positions]`."""
+    return old.keys.take(_taken(positions, rows) if positions is not None else rows, axis=1)
+
+
 def _pair_equal(ours: Array, theirs: Array) -> Pairs:
     factors = weights(ours.shape[1])
-    signatures = theirs.dot(factors).tolist()
-    places = dict(zip(signatures, range(len(theirs))))
-    pairs = {}
-    for place, signature in enumerate(ours.dot(factors).tolist()):
-        if signature in places:
-            same_place = place < len(theirs) and signatures[place] == signature
-            pairs[place] = place if same_place else places[signature]
-    return pairs
+    return _pair_by(*(dict(enumerate(keys.dot(factors).tolist())) for keys in (ours, theirs)))
+
+
+def _pair_by(ours: Dict[int, int], theirs: Dict[int, int]) -> Pairs:
+    """Pair the columns that have equal signatures. Of several, the one in the same place wins."""
+    places = dict(zip(theirs.values(), theirs))
+    return {
+        place: place if theirs.get(place) == signature else places[signature]
+        for place, signature in ours.items()
+        if signature in places
+    }
 
 
 def equal_columns(new: Sketch, old: Sketch, positions: Optional[Array]) -> Pairs:
     """The columns that agree in every row, if the new table is `old[positions]`."""
-    for row in (new.rows // 2, 0, -1):  # Nearly every wrong guess ends here.
+    last_row = old.last_row if positions is None else old.keys[:, positions[-1]].tolist()
+    if new.last_row.isdisjoint(last_row):  # Nearly every wrong guess ends here.
+        return {}
+    for row in (new.rows // 2, 0):
         theirs = old.keys[:, row if positions is None else positions[row]]
         if set(new.keys[:, row].tolist()).isdisjoint(theirs.tolist()):
             return {}
+    is_small = new.keys.size <= _FEW_KEYS
+    same_width = len(new.keys) == len(old.keys)
+    if is_small and same_width and np.array_equal(new.keys, _taken(old.keys, positions)):
+        return {place: place for place in range(len(new.keys))}  # The usual right guess.
     probe = spread_rows(new.rows, _PROBE_ROWS)
-    pairs = _pair_equal(
-        new.keys[:, probe],
-        old.keys[:, _taken(probe, None) if positions is None else positions[probe]],
-    )
+    pairs = _pair_equal(new.keys[:, probe], _sample(old, positions, probe))
     if not pairs or new.rows <= _PROBE_ROWS:
         return pairs
-    if new.keys.size <= 1 << 18:
+    if is_small:
         return _pair_equal(new.keys, _taken(old.keys, positions))
     return {
         i: j
@@ -105,11 +118,10 @@ def at_positions(
     if not pairs:
         return None
     keys, complete = paired(new, pairs), is_complete(new, old, pairs)
-    if complete or by_index:
-        proved = (complete and chance.tells_rows_apart(keys)) or _any_irregular(keys)
-    else:
-        proved = False
-    proved = proved or _is_varied(keys)
+    proved = complete and (
+        new.tells_rows_apart if keys is new.keys else chance.tells_rows_apart(keys)
+    )
+    proved = proved or ((complete or by_index) and _any_irregular(keys)) or _is_varied(keys)
     filled = [] if proved else _filled_columns(new, old, positions)
     if filled:
         proved = _is_varied(new.keys[sorted({*pairs, *filled})])
@@ -153,13 +165,11 @@ def _rises_with(ours: Array, theirs: Array) -> bool:
 
 def rescaled_at(new: Sketch, old: Sketch, positions: Optional[Array]) -> Optional[Match]:
     """Like `at_positions`, for columns that were all changed by arithmetic on the way."""
-    probe = spread_rows(new.rows, 4 * _PROBE_ROWS)
-    moves = []
-    for keys in (new.keys[:, probe], old.keys[:, probe if positions is None else positions[probe]]):
-        values = keys.view(np.float32)
-        moves.append((values[:, 1:] > values[:, :-1]).astype(np.uint32))
-    likely = _pair_equal(*moves)
-    pairs = {i: j for i, j in likely.items() if moves[0][i].any()}
+    if positions is None:
+        theirs = old.ups_and_downs
+    else:
+        theirs = ups_and_downs(_sample(old, positions, spread_rows(new.rows, TREND_ROWS)))
+    pairs = _pair_by(new.ups_and_downs, theirs)
     if not pairs:
         return None
     ours = sorted(pairs)
@@ -185,7 +195,7 @@ def recoded_at(new: Sketch, old: Sketch, positions: Optional[Array]) -> Optional
     if new.rows < 4 * chance.FEWEST_DISTINCT or not new.categorical:
         return None
     probe, pairs = spread_rows(new.rows, 4 * _PROBE_ROWS), {}
-    theirs = old.keys[:, probe if positions is None else positions[probe]]
+    theirs = _sample(old, positions, probe)
     for column in old.categorical[: 4 * COLUMNS_TRIED]:
         likely = _functions_of(new.keys[:, probe], theirs[column])
         if len(likely):
@@ -211,11 +221,14 @@ def positions_by_index(new: Sketch, old: Sketch) -> Optional[Array]:
     if old.index is None:  # Also for an array, which a frame may have been made from.
         numbered = labels.dtype == np.int64 and labels.min() >= 0 and labels.max() < old.rows
         return labels if numbered else None
-    if labels.dtype != old.index.dtype or labels[0] not in old.index:
+    if labels.dtype != old.index.dtype:
+        return None
+    order, some = old.index_order, labels[:_PROBE_ROWS]
+    found = order.take(old.index.searchsorted(some, sorter=order), mode="clip")
+    if old.index[found].tolist() != some.tolist():
         return None
     if np.array_equal(labels, old.index):  # Looking up a repeated label would find its first row.
         return np.arange(new.rows)
-    order = np.argsort(old.index, kind="mergesort")
     positions: Array = order.take(old.index[order].searchsorted(labels), mode="clip")
     return positions if np.array_equal(old.index[positions], labels) else None
 

@@ -1,14 +1,12 @@
 """A table that the tracker remembers, with what it needs to recognise its rows again."""
 
-import contextlib
-import weakref
 from typing import Any, Dict, List, NamedTuple, Optional, Tuple
 
 import numpy as np
 
-from ..content.chance import tells_rows_apart
 from ..content.sketches import Sketch
 from ..log import Array, Rows, Table, new_id
+from .identity import Identity
 
 
 class Source:
@@ -43,33 +41,12 @@ class Known:
         self.row_marks: Tuple[Mark, ...] = ()  # Samplers are upstream of rows, not of columns.
         self.column_tokens: List[Any] = [None] * kept  # How each kept column was made.
         self.is_output = False  # An observed step made it.
-        self.is_unused = False  # No call has received it since.
         self.is_variable = False  # No observed call has received it.
-        self.is_described = False
+        self.is_described = False  # Its digests, copies and times have been worked out.
         self.compared_with = 0  # How many columns had been made by hand when it was last checked.
         self.pinned = False  # Never forgotten, since the user declared something about it.
         self.labelled: Dict[Any, Table] = {}  # The same rows with targets or groups attached.
-        self.item_ids: Optional[int] = None  # Shows whether an unread list was shuffled.
-        self._holder: Any = None
-
-    def remember_object(self, data: Any) -> None:
-        self._holder = id(data)
-        # NumPy refuses to resize an array that has a weak reference, and a list cannot have one.
-        # An id may be used again, but then equal content that tells rows apart is proof enough.
-        if not (
-            isinstance(data, np.ndarray) and self.sketch and tells_rows_apart(self.sketch.keys)
-        ):
-            with contextlib.suppress(TypeError):
-                self._holder = weakref.ref(data)
-
-    def is_object(self, data: Any) -> bool:
-        """For a list or an array this can be wrong, so the content is always compared as well."""
-        holder = self._holder
-        return bool(holder == id(data) if type(holder) is int else holder and holder() is data)
-
-    @property
-    def is_gone(self) -> bool:
-        return type(self._holder) is not int and not (self._holder and self._holder() is not None)
+        self.identity = Identity()
 
     @property
     def source_rows(self) -> Array:
@@ -84,7 +61,8 @@ class Known:
         return sorted(marks.union(self.row_marks), key=lambda mark: mark.order)
 
     def __getstate__(self) -> Dict[str, Any]:
-        return {**vars(self), "_holder": None, "labelled": {}, "source": None}
+        """A worker sends it to its parent, which needs only the table and the sketch."""
+        return {**vars(self), "identity": Identity(), "labelled": {}, "source": None}
 
 
 def table_of(known: Optional[Known]) -> Optional[Table]:

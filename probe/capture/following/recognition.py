@@ -98,11 +98,12 @@ def _explanations(new: Sketch, tables: Sequence[Known], hints: Hints) -> Iterato
                 explained.add(old)
                 yield old, match
                 break
-    probe, failures = joining.Probe(new), 0
+    # A guess accounts for every row, so only a table that holds them all can do better.
+    sample, failures = joining.Sample(new, needs_all_rows=bool(explained)), 0
     for old, sketch in by_size:
         if old in explained or (explained and sketch.rows < new.rows):
             continue
-        if failures < _MOST_FAILED_JOINS and probe.may_share_rows(sketch):
+        if failures < _MOST_FAILED_JOINS and sample.may_share_rows(sketch):
             match = joining.by_content(new, sketch)
             failures += match is None
             if match:

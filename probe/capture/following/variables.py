@@ -25,9 +25,10 @@ def _members(value: Any) -> Iterable[Any]:
         return dict.values(value)
     if kind in (list, tuple):
         return value if len(value) <= _MOST_MEMBERS else ()
-    if library_of(value) == "numpy":
+    library = library_of(value)
+    if library == "numpy":
         return [value.base]  # A slice of an array remembers the whole.
-    if library_of(value) or hasattr(kind, "get_params") or not kind.__dictoffset__:
+    if library or not kind.__dictoffset__ or hasattr(kind, "get_params"):
         return ()  # A fitted model holds tables too, but none that rows are cut from.
     try:
         return dict.values(object.__getattribute__(value, "__dict__"))
@@ -54,17 +55,17 @@ def _width(value: Any) -> int:
     return int(value.shape[1]) if len(value.shape) > 1 else 1
 
 
-def selectors_in_reach(frame: Optional[FrameType]) -> List[Any]:
+def selectors_among(values: List[Any]) -> List[Any]:
     """Masks and arrays of integers, with which the program may have picked rows."""
-    arrays = (value for value in values_in_reach(frame) if type(value) is np.ndarray)
+    arrays = (value for value in values if type(value) is np.ndarray)
     found = {id(each): each for each in arrays if each.ndim == 1 and each.dtype.kind in "biu"}
     return list(found.values())[: 2 * _MOST_TABLES]
 
 
-def tables_in_reach(frame: Optional[FrameType], rows: int, width: int) -> List[Any]:
+def tables_among(values: List[Any], rows: int, width: int) -> List[Any]:
     """The tables with at least `rows` rows, largest first."""
     found = {}
-    for value in values_in_reach(frame):
+    for value in values:
         # One column cannot hold the rows of a wider table, and that leaves out most variables.
         if (
             library_of(value)
