@@ -10,6 +10,7 @@ NAMES = (
     "hand_loops",
     "holdout",
     "costly_data",
+    "growth",
     "verdicts",
     "scale",
     "commands",

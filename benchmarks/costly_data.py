@@ -100,28 +100,48 @@ def simulation(scale):
             DummyRegressor().fit(X[train], y[train]).score(X[test], y[test])
 
 
+def pandas_loop(scale):
+    import pandas as pd
+    from sklearn.linear_model import Ridge
+
+    X, y = pd.DataFrame(random.random((2000, 10))).add_prefix("c"), pd.Series(random.random(2000))
+    for seed in range(int(500 * scale)):
+        train, test, known, unknown = train_test_split(X, y, random_state=seed)
+        centre = train.mean()
+        Ridge().fit(train - centre, known).score(test - centre, unknown)
+
+
 JOBS = [polars_frame, rounds, strings, lazy_images, image_arrays, leave_one_out, many_splits]
-JOBS += [wide_sparse, few_values, simulation]
+JOBS += [wide_sparse, few_values, simulation, pandas_loop]
 
 
 def cost(*words):
     """The seconds of CPU, and the megabytes of the largest process."""
     child = subprocess.Popen(words, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
     _, status, usage = os.wait4(child.pid, 0)
-    assert status == 0, words
+    assert os.waitstatus_to_exitcode(status) == 0, words
     return usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024
 
 
-def main(names=(), scale="1"):
-    from timing import PROBE, print_row, print_table_head
+def costs(*program):
+    """The cost of a script under `python`, and under `probe run --save`."""
+    from timing import PROBE
 
-    print_table_head("job", "plain, CPU seconds", "`probe run --save`", "ratio", "added MB")
     with tempfile.TemporaryDirectory() as folder:
-        for name in names or [job.__name__ for job in JOBS]:
-            plain = cost(sys.executable, __file__, name, scale)
-            ours = cost(PROBE, "run", "--save", Path(folder, "saved"), __file__, name, scale)
-            times = f"{plain[0]:.2f}", f"{ours[0]:.2f}", f"{ours[0] / plain[0]:.2f}x"
-            print_row(name.replace("_", " "), *times, f"{ours[1] - plain[1]:.0f}")
+        saving = PROBE, "run", "--save", Path(folder, "saved")
+        return cost(sys.executable, *program), cost(*saving, *program)
+
+
+def main(names=(), scale="1"):
+    from timing import print_row, print_table_head
+
+    print_table_head("job", "plain, CPU seconds", "probed", "ratio", "added MB", "target")
+    for name in names or [job.__name__ for job in JOBS]:
+        plain, ours = costs(__file__, name, scale)
+        added = ours[1] - plain[1]
+        is_met = ours[0] <= 1.25 * plain[0] + 0.3 and added <= 100
+        times = f"{plain[0]:.2f}", f"{ours[0]:.2f}", f"{ours[0] / plain[0]:.2f}x"
+        print_row(name.replace("_", " "), *times, f"{added:.0f}", "met" if is_met else "missed")
 
 
 if __name__ == "__main__":
