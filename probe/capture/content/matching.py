@@ -8,7 +8,7 @@ from typing import Dict, List, NamedTuple, Optional
 
 import numpy as np
 
-from ..log import Array
+from ..log import Array, Rows
 from . import chance
 from .keys import MISSING, spread_rows, weights
 from .sketches import TREND_ROWS, WHOLE_ROW, Sketch, ups_and_downs
@@ -27,6 +27,7 @@ class Match(NamedTuple):
     complete: bool  # All columns of the new table agree.
     unsure: Optional[Array] = None  # Rows of the new table that have several twins in the old.
     rescaled: bool = False  # The columns agree up to a scale or a coding, not in their values.
+    pooled: Optional[Rows] = None  # The same `positions`, if the pool is known to hold them.
 
 
 def _taken(keys: Array, positions: Optional[Array]) -> Array:

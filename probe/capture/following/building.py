@@ -30,7 +30,7 @@ def _positions(match: Match, base: Known, pool: Pool) -> Optional[Rows]:
     same_length = len(positions) == base.table.rows and positions[0] == 0
     if same_length and np.array_equal(positions, np.arange(len(positions))):
         return None
-    return pool.share(positions)
+    return match.pooled or pool.share(positions)
 
 
 def derived(sketch: Optional[Sketch], base: Known, rows: Optional[Rows], pool: Pool) -> Known:

@@ -17,7 +17,8 @@ from .copies import find_copies
 from .known import Known
 
 _MOST_TARGETS = 8  # Remembered for each source. A permutation test makes hundreds.
-_MOST_CLASSES = 10000
+_MOST_CLASSES = 10000  # More are ids or measurements, and their names would fill the recording.
+_SIGN_BIT = -(2**31)
 _FEWEST_CELLS_DIGESTED = 8  # The digest of a smaller table could be found by trying values.
 
 
@@ -56,9 +57,9 @@ def _is_same_target(ours: Array, theirs: Array) -> bool:
 def _target_of(known: Known, keys: Array) -> str:
     """Names the target: the same name wherever the rows of one source get the same values."""
     source, rows = known.source, known.source_rows
-    # Of a large source, every 2**shift-th row is plenty to tell two targets apart.
+    # Of a large source, every 2**shift-th row leaves over 8,000 to tell two targets apart.
     shift = max(0, source.rows.bit_length() - 14)
-    usable = ((rows & ((1 << shift) - 1)) == 0) & (rows >= 0)
+    usable = rows & np.int32(_SIGN_BIT | ((1 << shift) - 1)) == 0  # Rows from elsewhere are -1.
     if known.table.unsure is not None:
         usable[known.table.unsure.array] = False
     chosen = np.flatnonzero(usable)
@@ -104,8 +105,8 @@ def _is_sorted(y: Any) -> bool:
     if values.ndim != 1 or values.dtype.kind not in "iuf" or values[0] == values[-1]:
         return False
     rising = values if values[0] < values[-1] else values[::-1]
-    with np.errstate(invalid="ignore"):
-        return bool((rising[1:] >= rising[:-1]).all())
+    # Nearly always, the first few values settle it.
+    return all((part[1:] >= part[:-1]).all() for part in (rising[:16], rising))
 
 
 def _add_times(table: Table, data: Any, pool: Pool, in_time_order: bool) -> None:

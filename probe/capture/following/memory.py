@@ -87,8 +87,13 @@ class Memory:
             size += each.sketch.keys.nbytes if each.sketch else 0
             if each.identity.held is not None:
                 each.identity.release_if_unused()
-        while len(ordinary) > _ALWAYS_KEPT and (len(ordinary) > _MOST_TABLES or size > _MOST_BYTES):
-            spare = ordinary[: _ALWAYS_KEPT - 1 : -1]  # Oldest first.
+        while len(ordinary) > _MOST_TABLES or size > _MOST_BYTES:
+            # The next fold will be cut from the same table as the last, however large that is.
+            family = (each for each in ordinary if each.source is ordinary[0].source)
+            whole = max(family, key=lambda each: (each.table.rows, not each.table.origins))
+            spare = [each for each in ordinary[_ALWAYS_KEPT:] if each is not whole][::-1]
+            if not spare:
+                break
             # What the program has let go of goes first, and of that the parts before their source.
             spare = [each for each in spare if each.identity.is_gone] or spare
             oldest = next((each for each in spare if each.table.origins), spare[0])

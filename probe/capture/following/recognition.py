@@ -1,6 +1,6 @@
 """Chooses, among the remembered tables, the ones that best explain a new one."""
 
-from typing import Callable, Dict, Iterable, Iterator, List, Optional, Sequence, Tuple
+from typing import Callable, Dict, Iterable, Iterator, List, NamedTuple, Optional, Sequence, Tuple
 
 import numpy as np
 
@@ -14,6 +14,7 @@ Explanation = Tuple[Known, Match]
 # Unrelated tables of few values all look promising, and trying each would take long.
 _MOST_FAILED_JOINS = 4
 _HINTS_TRIED = 12  # Covers the usual five or ten folds. Beyond that, content finds the rows.
+_LARGEST_TRIED = 12  # Masks and slices are applied to whole data sets, of which there are few.
 
 
 class Hints:
@@ -33,34 +34,46 @@ class Hints:
         return self._recent.get((table_rows, length), [])
 
 
-def _further_guesses(new: Sketch, old: Sketch, hints: Hints) -> Iterator[Tuple[Array, bool]]:
+class _Guess(NamedTuple):
+    """Positions at which a new table may stand in an old one. None means row for row."""
+
+    positions: Optional[Array]
+    by_index: bool = False  # Row labels say so.
+    pooled: Optional[Rows] = None
+
+
+_ROW_FOR_ROW = _Guess(None)
+
+
+def _guesses(new: Sketch, old: Sketch, hints: Hints) -> Iterator[_Guess]:
+    for rows in hints.fitting(old.rows, new.rows):
+        yield _Guess(rows.array, pooled=rows)
+    by_index = matching.positions_by_index(new, old) if new.rows <= old.rows else None
+    if by_index is not None:
+        yield _Guess(by_index, by_index=new.index is not None)
+    if new.rows == old.rows:
+        yield _ROW_FOR_ROW
+
+
+def _further_guesses(new: Sketch, old: Sketch, hints: Hints) -> Iterator[_Guess]:
     """These take longer to make, but still far less than a search by content."""
     for selector in hints.from_program() if new.rows <= old.rows else ():
         if selector.dtype.kind != "b":
             if len(selector) == new.rows and 0 <= selector.min() <= selector.max() < old.rows:
-                yield selector, False
+                yield _Guess(selector)
         elif len(selector) == old.rows:
             count = np.count_nonzero(selector)
-            for mask, size in ((selector, count), (None, old.rows - count)):
-                if size == new.rows:
-                    yield np.flatnonzero(~selector if mask is None else mask), False
+            if count == new.rows:
+                yield _Guess(np.flatnonzero(selector))
+            if old.rows - count == new.rows:
+                yield _Guess(np.flatnonzero(~selector))
     stretch = matching.as_stretch(new, old)
     if stretch is not None:
-        yield stretch, False
-
-
-def _guesses(new: Sketch, old: Sketch, hints: Hints) -> Iterator[Tuple[Optional[Array], bool]]:
-    """Positions at which `new` may stand in `old`, and whether row labels say so."""
-    for rows in hints.fitting(old.rows, new.rows):
-        yield rows.array, False
-    by_index = matching.positions_by_index(new, old) if new.rows <= old.rows else None
-    if by_index is not None:
-        yield by_index, new.index is not None
-    if new.rows == old.rows:
-        yield None, False
+        yield _Guess(stretch)
 
 
 def _worth(new: Sketch, explanation: Explanation) -> Tuple[int, ...]:
+    """Higher for the better explanation."""
     old, match = explanation
     same_width = old.table.columns == new.width
     return match.found, not match.rescaled, len(match.pairs), same_width, match.unsure is None
@@ -81,14 +94,14 @@ def _explanations(new: Sketch, tables: Sequence[Known], hints: Hints) -> Iterato
     guesses, explained = [], set()
     # Largest first: a part of a table may hold one of two equal rows, and hide the other.
     by_size = sorted(sketches, key=lambda each: -each[1].rows)
-    for guess, order in ((_guesses, sketches), (_further_guesses, by_size[:_HINTS_TRIED])):
+    for way, order in ((_guesses, sketches), (_further_guesses, by_size[:_LARGEST_TRIED])):
         for old, sketch in order:
-            for positions, by_index in guess(new, sketch, hints) if old not in explained else ():
-                guesses.append((old, sketch, positions))
-                match = matching.at_positions(new, sketch, positions, by_index)
+            for guess in way(new, sketch, hints) if old not in explained else ():
+                guesses.append((old, sketch, guess.positions))
+                match = matching.at_positions(new, sketch, guess.positions, guess.by_index)
                 if match:
                     explained.add(old)
-                    yield old, match
+                    yield old, match._replace(pooled=guess.pooled)
                     break
     if not explained:
         for old, sketch, positions in guesses:
