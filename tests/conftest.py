@@ -1,3 +1,4 @@
+import contextlib
 import os
 import subprocess
 import sysconfig
@@ -14,6 +15,12 @@ settings.register_profile(
     suppress_health_check=list(HealthCheck),
 )
 settings.load_profile("seeded")
+# Hypothesis also draws the constants that it finds in whichever of our modules are loaded. A test's
+# examples would then depend on the tests before it, in spite of the seed.
+with contextlib.suppress(ImportError):  # The oldest release that we support does not do so.
+    from hypothesis.internal.conjecture import providers
+
+    providers.is_local_module_file = lambda path: False
 
 # These options are for this run, and not for the runs of pytest that some tests start.
 os.environ.pop("PYTEST_ADDOPTS", None)

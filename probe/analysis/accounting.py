@@ -4,11 +4,11 @@ from bisect import bisect
 from collections import Counter
 from collections.abc import Hashable, Iterator
 from dataclasses import dataclass, field
-from typing import Protocol
 
 import numpy as np
 
 from probe.analysis.codes import Problem, Reason
+from probe.analysis.contest import Contest
 from probe.analysis.evaluations import Attempt
 from probe.analysis.grouping import grouped
 from probe.analysis.phrases import at, counted
@@ -34,14 +34,6 @@ class Leftovers:
         if with_fits:
             self.fits += inner.fits
             self.splittings += inner.splittings
-
-
-class Judged(Protocol):
-    """The parts of a contest that accounting reads and fills in."""
-
-    candidates: list[list[Attempt]]
-    problem: Problem | None
-    refit: Step | None
 
 
 def recorded_problem(activity: Activity) -> Problem | None:
@@ -125,12 +117,12 @@ def _on_unlike_rows(fits: list[Step], index: RowIndex) -> bool:
 
 
 def _missed_fits(
-    contest: Judged, step: Step, attempts: list[Attempt], left: Leftovers
+    contest: Contest, step: Step, attempts: list[Attempt], left: Leftovers
 ) -> str | None:
     """Signs that a search had more candidates than were seen."""
     if left.gaps:
         return f"it may have fits that were not seen: {left.gaps[0].name}{at(left.gaps[0])}"
-    seen = _count_candidates(contest)
+    seen = contest.count_candidates()
     if step.reported_candidates > max(seen, count_rivals(attempts)):
         reported = step.reported_candidates
         return f"it reports {reported} candidates, and the fits of only {seen} were seen"
@@ -141,12 +133,8 @@ def _missed_fits(
     return None
 
 
-def _count_candidates(contest: Judged) -> int:
-    return sum(candidate[0].path_length for candidate in contest.candidates)
-
-
 def _unexplained_work(
-    contest: Judged, attempts: list[Attempt], left: Leftovers, index: RowIndex
+    contest: Contest, attempts: list[Attempt], left: Leftovers, index: RowIndex
 ) -> Problem | None:
     """A fit or a split inside a search that none of its scored candidates accounts for."""
     unscored = [attempt for attempt in attempts if not attempt.is_scored]
@@ -166,7 +154,7 @@ def _unexplained_work(
 
 
 def _search_problem(
-    contest: Judged, step: Step, attempts: list[Attempt], left: Leftovers, index: RowIndex
+    contest: Contest, step: Step, attempts: list[Attempt], left: Leftovers, index: RowIndex
 ) -> Problem | None:
     if not contest.candidates:
         if step.closed_form:
@@ -177,13 +165,13 @@ def _search_problem(
     if missed := _missed_fits(contest, step, attempts, left):
         return Problem(Reason.FITS_MISSED, missed)
     # A recording of format 1 has no steps to check, and one candidate has no rival to hide.
-    if step.settled is not None or _count_candidates(contest) < 2:
+    if step.settled is not None or contest.count_candidates() < 2:
         return None
     return _unexplained_work(contest, attempts, left, index)
 
 
 def account_for(
-    contest: Judged, step: Step, attempts: list[Attempt], left: Leftovers, index: RowIndex
+    contest: Contest, step: Step, attempts: list[Attempt], left: Leftovers, index: RowIndex
 ) -> None:
     """Find the refit of a search, and say what stands in the way of a verdict, if anything."""
     own = [attempt for candidate in contest.candidates for attempt in candidate]

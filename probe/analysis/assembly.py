@@ -25,6 +25,7 @@ def _varying_settings(candidates: list[list[Attempt]]) -> list[Params]:
         for name, value in (attempt.model.model or {}).items():
             values[attempt.model.model_name, name].add(value)
     widths = {candidate[0].table.columns for candidate in candidates}
+    samplers = {tuple(step.name for step in candidate[0].samplers) for candidate in candidates}
     params = []
     for candidate in candidates:
         own: Params = {}
@@ -35,6 +36,8 @@ def _varying_settings(candidates: list[list[Attempt]]) -> list[Params]:
         first = candidate[0]
         named: Params = {"model": first.model.model_name} if len(classes) > 1 else {}
         columns: Params = {"columns": first.table.columns} if len(widths) > 1 else {}
+        if len(samplers) > 1:
+            named["sampler"] = ", ".join(step.name for step in first.samplers) or None
         params.append(
             {**named, **own, **columns, **first.point} if len(candidates) > 1 else first.point
         )
@@ -150,6 +153,7 @@ class _Assembler:
         run.expected_fits += sum(call.expected or len(call.fits) for call in seen)
         problems = [contest.problem, recorded_problem(owner)]
         problems += [call_problem(call, fits) for call, fits in seen.items()]
+        problems += [attempt.problem for attempt in attempts]
         run.problem = next(filter(None, problems), None)
         if not run.fits and not getattr(owner, "closed_form", False):
             run.problem = run.problem or NO_FITS

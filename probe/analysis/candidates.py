@@ -6,20 +6,59 @@ rewrite an attempt's `settings` and `columns` so that they are equal just for th
 """
 
 from collections import defaultdict
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Container, Hashable, Iterator
 
 import numpy as np
 
+from probe.analysis.codes import Problem, Reason
 from probe.analysis.evaluations import Attempt
 from probe.analysis.grouping import RowSet, grouped
-from probe.analysis.rows import Part, RowIndex
-from probe.capture.log import Scalar
+from probe.analysis.rows import Part, RowIndex, root_of
+from probe.capture.log import Scalar, Step
+from probe.capture.settings import INCIDENTAL, model_key
+
+_UNCLEAR = Problem(
+    Reason.CANDIDATES_UNCLEAR,
+    "a setting changes from fold to fold, and may belong to the fold or to another candidate",
+)
+
+
+def note_samplers(attempt: Attempt, steps: dict[str, Step]) -> None:
+    """A sampler is part of a candidate, whether it stands in a pipeline or is called by hand."""
+    upstream = (steps.get(name) for name in attempt.table.made_by)
+    attempt.samplers = tuple(step for step in upstream if step and step.learns == "resamples")
+    if attempt.samplers:
+        attempt.columns = (attempt.columns, *(step.model_key for step in attempt.samplers))
 
 
 def _looks_computed(setting: Scalar) -> bool:
     """People seldom type more than six digits. Weights in a dictionary or array show as a tag."""
     is_long = isinstance(setting, float) and setting != float(f"{setting:.6g}")
-    return is_long or str(setting).startswith(("dict #", "ndarray #"))
+    return is_long or str(setting).startswith(("dict #", "ndarray #", "number #"))
+
+
+def _settings_of_folds(folds: list[list[Attempt]]) -> dict[str, set[Scalar]]:
+    """The settings that are the same throughout each fold but not in all, with their values."""
+    models = [[attempt.model.model or {} for attempt in fold] for fold in folds]
+    found = {}
+    for name in models[0][0]:
+        values = [{model.get(name) for model in fold} for fold in models]
+        if name not in INCIDENTAL and max(map(len, values)) == 1 < len(set().union(*values)):
+            found[name] = set().union(*values)
+    return found
+
+
+def _leave_out_settings(fold: list[Attempt], names: Container[str]) -> None:
+    def other_settings(attempt: Attempt) -> str:
+        model = attempt.model.model or {}
+        kept = {name: value for name, value in model.items() if name not in names}
+        return model_key(attempt.model.model_name, kept)
+
+    for alike in grouped(fold, other_settings):
+        # Some classes have settings that are not shown. Their order tells those candidates apart.
+        for number, same in enumerate(grouped(alike, lambda attempt: attempt.settings)):
+            for attempt in same:
+                attempt.settings = (other_settings(attempt), number)
 
 
 class Candidates:
@@ -37,56 +76,81 @@ class Candidates:
         """For the attempts of one search, or of one place in a loop."""
         self._join_settings_of_folds(attempts)
         self._join_columns_of_folds(attempts)
-        self._tell_values_apart(attempts)
+        self._tell_tables_apart(attempts)
+        self._tell_training_parts_apart(attempts)
 
-    def _join_settings_of_folds(self, attempts: list[Attempt]) -> None:
-        """A setting that each fold works out for itself, such as a class ratio, makes no rival."""
-        by_hand = [each for each in attempts if each.is_by_hand and each.splitting]
-        for alike in grouped(by_hand, lambda each: (each.splitting, each.model.model_name)):
-            one_each = len({attempt.fold for attempt in alike}) == len(alike) > 1
-            if not one_each or len({attempt.settings for attempt in alike}) == 1:
-                continue
-            models = [attempt.model.model or {} for attempt in alike]
-            settings = ({model.get(name) for model in models} for name in models[0])
-            varying = [values for values in settings if len(values) > 1]
-            if varying and all(any(map(_looks_computed, values)) for values in varying):
-                self._note_doubt("with other settings in each fold", alike)
-                for attempt in alike:
-                    attempt.settings = (alike[0].model.model_name, attempt.activity.place)
-
-    def _is_one_pass(self, folds: list[list[Attempt]]) -> bool:
-        """Whether these test sets are the folds of one cross-validation: no row is in two."""
-        ids = np.concatenate([self._index.sure_ids(fold[0].parts[1]) for fold in folds])
-        return len(np.unique(ids)) == len(ids)
-
-    def _join_columns_of_folds(self, attempts: list[Attempt]) -> None:
-        """Columns that are chosen or made afresh in each fold make no rival."""
-        by_hand = [attempt for attempt in attempts if attempt.is_by_hand]
+    def _passes(
+        self, attempts: list[Attempt], key: Callable[[Attempt], Hashable]
+    ) -> Iterator[list[list[Attempt]]]:
+        """The folds of each cross-validation by hand, among the attempts that agree in `key`."""
 
         def one_pass(attempt: Attempt) -> Hashable:
             splitting = attempt.splitting
             split_by = splitting if splitting and splitting.kind == "splitting" else None
-            return attempt.activity.place, attempt.settings, split_by
+            return attempt.activity.place, key(attempt), split_by
 
-        for alike in grouped(by_hand, one_pass):
-            if len({attempt.columns for attempt in alike}) == 1:
+        for alike in grouped((each for each in attempts if each.is_by_hand), one_pass):
+            if len({attempt.rival for attempt in alike}) == 1:
                 continue
             folds = grouped(alike, lambda attempt: self._row_set(attempt.parts[1]))
             splitting = alike[0].splitting
-            if (splitting and splitting.kind == "splitting") or self._is_one_pass(folds):
-                for fold in folds[1:]:
-                    for attempt, first in zip(fold, folds[0], strict=False):
-                        attempt.columns = first.columns
+            by_splitter = splitting and splitting.kind == "splitting"
+            if len(folds) > 1 and (by_splitter or self._are_folds(folds)):
+                yield folds
 
-    def _tell_values_apart(self, attempts: list[Attempt]) -> None:
+    def _are_folds(self, folds: list[list[Attempt]]) -> bool:
+        """Whether these test sets are parts of one table, and no row is in two of them."""
+        if len({root_of(fold[0].split_table) for fold in folds if fold[0].splitting}) > 1:
+            return False
+        ids = np.concatenate([self._index.sure_ids(fold[0].parts[1]) for fold in folds])
+        return len(np.unique(ids)) == len(ids)
+
+    def _join_settings_of_folds(self, attempts: list[Attempt]) -> None:
+        """A setting that each fold works out for itself, such as a class ratio, makes no rival."""
+        for folds in self._passes(attempts, lambda attempt: attempt.model.model_name):
+            of_folds = _settings_of_folds(folds)
+            computed = all(any(map(_looks_computed, values)) for values in of_folds.values())
+            compares = len({attempt.rival for attempt in folds[0]}) > 1
+            # With one model in each fold and settings that were typed, each is another candidate.
+            if not of_folds or not (computed or compares):
+                continue
+            self._note_doubt("with other settings in each fold", folds[0])
+            for fold in folds:
+                _leave_out_settings(fold, of_folds)
+                fold[0].problem = None if computed else _UNCLEAR
+
+    def _join_columns_of_folds(self, attempts: list[Attempt]) -> None:
+        """Columns that are chosen or made afresh in each fold make no rival."""
+        for first_fold, *folds in self._passes(attempts, lambda attempt: attempt.settings):
+            for fold in folds:
+                for attempt, first in zip(fold, first_fold, strict=False):
+                    attempt.columns = first.columns
+
+    def _tell_tables_apart(self, attempts: list[Attempt]) -> None:
         """The same rows with other values, such as `X**2` and `X**3`, are other columns."""
-        tables = [attempt.split_table for attempt in attempts]
-        digests = [table.unordered_digest for table in tables]
-        if None in digests or len(set(digests)) == 1:
+        digested = [attempt for attempt in attempts if attempt.split_table.unordered_digest]
+        if len({attempt.split_table.unordered_digest for attempt in digested}) < 2:
             return
-        if len({self._row_set(Part(table)) for table in tables}) == 1:
-            for attempt, digest in zip(attempts, digests, strict=True):
-                attempt.columns = (attempt.columns, digest)
+        for alike in grouped(digested, lambda each: self._row_set(Part(each.split_table))):
+            by_values = grouped(alike, lambda attempt: attempt.split_table.unordered_digest)
+            for number, same in enumerate(by_values[1:]):
+                for attempt in same:
+                    attempt.columns = (attempt.columns, "other values", number)
+
+    def _tell_training_parts_apart(self, attempts: list[Attempt]) -> None:
+        """Likewise where the program changed values after the split, as by shuffling a column.
+
+        An estimator's output does not count, since its values can change with its seed alone.
+        """
+        by_hand = [each for each in attempts if each.is_by_hand and not each.table.made_by]
+        for alike in grouped(by_hand, lambda each: (each.rival, each.splitting, each.fold)):
+            if len({attempt.table.values_tag for attempt in alike}) < 2:
+                continue
+            for same_rows in grouped(alike, lambda each: self._index.key_of_order(each.parts[0])):
+                by_values = grouped(same_rows, lambda attempt: attempt.table.values_tag)
+                for number, same in enumerate(by_values[1:]):
+                    for attempt in same:
+                        attempt.columns = (attempt.columns, "changed", number)
 
     def join_tuned_models(self, attempts: list[Attempt], searches: set[str]) -> None:
         """In nested folds, each outer fold scores another winner. Those winners are no rivals.

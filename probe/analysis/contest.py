@@ -21,6 +21,10 @@ class Contest:
     def attempts(self) -> list[Attempt]:
         return [attempt for candidate in self.candidates for attempt in candidate]
 
+    def count_candidates(self) -> int:
+        """Every point on a regularisation path counts, although one fit scores them all."""
+        return sum(candidate[0].path_length for candidate in self.candidates)
+
     @property
     def is_search(self) -> bool:
         return isinstance(self.owner, Step)

@@ -5,6 +5,7 @@ from collections.abc import Hashable
 from dataclasses import dataclass, field
 
 from probe.analysis import accounting
+from probe.analysis.candidates import note_samplers
 from probe.analysis.contest import Contest, by_candidate, is_own_loop
 from probe.analysis.evaluations import Attempt, HandEvaluations, batch_attempts
 from probe.analysis.grouping import grouped
@@ -100,6 +101,7 @@ class Contests:
             self._around(gap).leftovers.gaps.append(gap)
         attempts.sort(key=lambda attempt: attempt.activity.started)
         for attempt in attempts:
+            note_samplers(attempt, self.steps)
             self._around(attempt.activity).attempts.append(attempt)
         return attempts
 
@@ -183,7 +185,7 @@ class Contests:
             outer.searches += inside.searches
             outer.leftovers.take_over(inside.leftovers, with_fits=step.role == "other")
         if step.role not in ("transformer", "sampler") and not (is_scored and step.parent):
-            outer.searches += [each for each in contests if len(each.candidates) != 1]
+            outer.searches += [each for each in contests if each.count_candidates() != 1]
 
     def _single_runs(self, attempts: list[Attempt]) -> list[list[Attempt]]:
         """Each batch is a run of its own. Evaluations by hand at one place are the folds of one."""
@@ -225,7 +227,7 @@ class Contests:
 
     def _add_holdouts(self, holdouts: list[Call]) -> None:
         """A `train_test_split` is a run, unless a search or a loop has made it one of its folds."""
-        absorbed = {_holdout_of(attempt) for contest in self.found for attempt in contest.attempts}
+        absorbed = {attempt.splitting for contest in self.found for attempt in contest.attempts}
         for call in holdouts:
             if call in self._on_holdout:
                 attempts = sorted(self._on_holdout[call], key=lambda each: each.activity.started)

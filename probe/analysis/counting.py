@@ -97,7 +97,7 @@ class Counting:
             return None
         unmatched = [_unmatched(first.train, second.train), _unmatched(first.test, second.test)]
         if max(len(ours) for ours, _ in unmatched) <= twins:
-            return "some of its rows are equal in every column that was left to tell them by"
+            return "the columns that were left unchanged do not tell all of its rows apart"
         # A row that one candidate is tested on and the other is trained on settles it.
         if not self._is_union or np.isin(unmatched[1][0], second.train).any():
             return None

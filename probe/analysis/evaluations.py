@@ -6,7 +6,8 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from probe.analysis.rows import Part, RowIndex, ancestors, plain
+from probe.analysis.codes import Problem
+from probe.analysis.rows import Part, RowIndex, ancestors, plain, root_of
 from probe.analysis.splits import normalised
 from probe.capture.log import (
     COMPARISON,
@@ -56,10 +57,12 @@ class Attempt:
     on_training_rows: bool = False
     is_only_watched: bool = False  # Its test rows are an `eval_set`, and nothing else scored it.
     inner_number: int = 0  # Where searches are the rivals: which candidate of its search.
+    samplers: tuple[Step, ...] = ()  # Those that its data went through, earliest first.
+    problem: Problem | None = None  # Why no run with this attempt can have a verdict.
 
     @property
     def rival(self) -> Hashable:
-        """Equal for the same candidate: the same settings, and the same columns."""
+        """Equal for the same candidate: the same settings, and data that was made the same way."""
         return self.settings, self.columns
 
     @property
@@ -138,16 +141,56 @@ def _is_comparison(attempt: Attempt) -> bool:
     return isinstance(attempt.activity, Scoring) and attempt.activity.metric == COMPARISON
 
 
+_Split = tuple[Call, FitEntry]
+
+
+class _Splittings:
+    """Finds the `split()` or `train_test_split` that gave an evaluation by hand its test rows."""
+
+    def __init__(self, log: Log, index: RowIndex) -> None:
+        self._index = index
+        self._by_cut: dict[tuple[int, Rows | None], list[_Split]] = defaultdict(list)
+        self._by_size: dict[tuple[Table, int], list[_Split]] = defaultdict(list)
+        self._by_rows: dict[tuple[int, int], list[_Split]] = defaultdict(list)
+        for call in list(log.calls):
+            if call.kind in ("holdout", "splitting") and call.table:
+                root = root_of(call.table)
+                for fit in filter(None, list(call.fits)):
+                    self._by_cut[call.table.rows, fit.test].append((call, fit))
+                    self._by_size[root, len(fit.test)].append((call, fit))
+
+    def _key(self, call: Call, rows: Rows) -> tuple[int, int] | None:
+        table = call.table or Table()
+        usable = normalised(rows, table.rows)
+        return None if usable is None else self._index.key_of_set(Part(table, usable))
+
+    def _with_test_rows(self, test: Part) -> list[_Split]:
+        """For rows that were traced by another way, as through the tables of an earlier fold."""
+        for call, fit in self._by_size.pop((root_of(test.table), test.size), ()):
+            if key := self._key(call, fit.test):
+                self._by_rows[key].append((call, fit))
+        return self._by_rows.get(self._index.key_of_set(test), []) if self._by_rows else []
+
+    def find_for(self, attempt: Attempt) -> None:
+        train, test = attempt.parts
+        trained, by_cut = _first_cut(train.table)[1], self._by_cut.get(_first_cut(test.table))
+        options = by_cut or self._with_test_rows(test)
+        earlier = [each for each in options if each[0].started <= attempt.activity.started]
+        if not earlier:
+            return
+        call, fit = max(earlier, key=lambda each: (each[1].train is trained, each[0].started))
+        attempt.splitting, attempt.fold = call, fit.fold
+        attempt.follows_splitting = len(fit.train) == train.size and (
+            fit.train is trained or self._key(call, fit.train) == self._index.key_of_set(train)
+        )
+
+
 class HandEvaluations:
     """Pairs each scoring outside scikit-learn's loops with the fit that it scores."""
 
     def __init__(self, log: Log, steps: dict[str, Step], index: RowIndex) -> None:
         self._steps, self._index = steps, index
-        self._splits: dict[tuple[int, Rows | None], list[tuple[Call, FitEntry]]] = defaultdict(list)
-        for call in list(log.calls):
-            if call.kind in ("holdout", "splitting") and call.table:
-                for fit in filter(None, list(call.fits)):
-                    self._splits[call.table.rows, fit.test].append((call, fit))
+        self._splittings = _Splittings(log, index)
         self._scorings: dict[str, list[Scoring]] = defaultdict(list)
         for scoring in list(log.scorings):
             self._scorings[scoring.fitted].append(scoring)
@@ -187,15 +230,7 @@ class HandEvaluations:
             train, test, scoring.score, scoring.failure, step.resampled, model=step
         )
         attempt = Attempt(scoring, step, [evaluation], step.model_key, whole.table.features)
-        options = self._splits.get(_first_cut(test.table), ())
-        earlier = [each for each in options if each[0].started <= scoring.started]
-        if earlier:
-            trained = _first_cut(train.table)[1]
-            attempt.splitting, fit = max(
-                earlier, key=lambda e: (e[1].train is trained, e[0].started)
-            )
-            attempt.fold = fit.fold
-            attempt.follows_splitting = fit.train is trained and len(trained) == train.size
+        self._splittings.find_for(attempt)
         return attempt
 
     def _overlap(self, attempt: Attempt) -> float:

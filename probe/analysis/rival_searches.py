@@ -27,7 +27,10 @@ def _stand_ins(searches: list[Contest], around: Step | None) -> dict[Attempt, Co
     for search in searches:
         # Two searches are the same one again if their settings, or their candidates, are equal.
         tried = frozenset(attempt.rival for attempt in search.attempts)
-        settings = names.setdefault(tried, search.owner.model_key or tried)
+        settings: Hashable = search.owner.model_key or tried
+        # The fits of a regularisation path have no estimator, so their settings say nothing.
+        if all(attempt.model.model_name for attempt in search.attempts):
+            settings = names.setdefault(tried, settings)
         if around and around.completed_trials is not None:
             settings = search.owner.trial
         for number, candidate in enumerate(search.candidates):

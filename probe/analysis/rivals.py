@@ -6,6 +6,7 @@ again is no rival, and neither is one that was scored on a separate part of the 
 
 from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterable, Sequence
+from itertools import combinations
 
 import numpy as np
 
@@ -14,7 +15,7 @@ from probe.analysis.evaluations import Attempt
 from probe.analysis.grouping import RowSet, RowSets, grouped
 from probe.analysis.phrases import at
 from probe.analysis.rows import Part, RowIndex, are_among, plain, root_of
-from probe.capture.log import Array
+from probe.capture.log import Array, Table
 
 
 def count_rivals(attempts: Iterable[Attempt]) -> int:
@@ -66,6 +67,23 @@ def _indices(attempt: Attempt) -> Hashable:
     if attempt.splitting:
         return tuple(fit.test for fit in attempt.splitting.fits if fit)
     return tuple(id(evaluation.test.rows) for evaluation in attempt.evaluations)
+
+
+def _may_share_a_target(firsts: list[Attempt]) -> bool:
+    """Whether two of these predict mostly the same values, although from rows that differ.
+
+    Windows of two lengths over one series do. Unrelated targets may share one mark by chance.
+    """
+    seen: dict[tuple[str, str], Table] = {}
+    for attempt in firsts:
+        table = attempt.split_table if attempt.split_table.target else attempt.table
+        for marks in combinations(table.target_marks, 2):
+            other = seen.setdefault(marks, table)
+            same_order = table.target_order_tag and table.target_order_tag == other.target_order_tag
+            same_rows = root_of(other) is root_of(table) and other.rows == table.rows
+            if other.target != table.target and not (same_order or same_rows):
+                return True
+    return False
 
 
 class Rivalry:
@@ -182,4 +200,7 @@ class Rivalry:
             self._doubt("on other rows and targets", attempts)
         if in_search:
             found = [each for group in found for each in _scored_again(group)]
-        return [part for group in found for part in self._by_part_of_the_data(group, in_search)]
+        parts = [part for group in found for part in self._by_part_of_the_data(group, in_search)]
+        if _may_share_a_target([part[0] for part in parts]):
+            self._doubt("on other rows and targets", attempts)
+        return parts

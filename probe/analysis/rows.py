@@ -185,6 +185,10 @@ class RowIndex:
         self._ids[union] = ids
         return union
 
+    def key_of_order(self, part: Part) -> int:
+        """Equal where two parts hold the same rows in the same order."""
+        return hash(self.ids(part).tobytes())
+
     def key_of_set(self, *parts: Part) -> tuple[int, int]:
         """Equal where the parts together hold the same rows, in any order."""
         bits = scrambled_ids(np.concatenate([self.ids(part) for part in parts]))

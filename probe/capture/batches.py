@@ -101,9 +101,9 @@ class Batch:
             columns = self._data.columns if library_of(self._data) in ("pandas", "polars") else ()
             described = settings.describe_grid_point(arguments.get("estimator"), point, columns)
             call.params.append(described)
-            call.candidate_keys.append(
-                settings.model_key(call.model_name, call.model or {}, described)
-            )
+            # The estimator is an unfitted clone, so whatever else it holds is a setting too.
+            model = {**settings.other_attributes(arguments.get("estimator")), **(call.model or {})}
+            call.candidate_keys.append(settings.model_key(call.model_name, model, described))
         keeper = keeper_of(self.scope)
         if keeper:
             keeper.note_batch_fit(call, position, self.known, arguments)

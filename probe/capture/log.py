@@ -127,6 +127,9 @@ class Table(Entry):
     target: Optional[str] = None  # "source/number": in one source, other numbers are other targets.
     target_tag: Optional[str] = None  # Equal for the same target values in any order.
     target_order_tag: Optional[str] = None  # Equal for the same ones in the same order.
+    # Two targets of many values share most of these if they share most values, as windows do.
+    target_marks: Tuple[str, ...] = ()
+    values_tag: Optional[str] = None  # Equal where the first rows hold the same values.
     targets: Optional[Array] = None
     class_names: Optional[List[str]] = None
     sorted_by_target: bool = False  # Said only of a numeric target, since that has no `targets`.

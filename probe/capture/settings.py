@@ -37,7 +37,7 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 
 _LONGEST = 60
 # Settings that scoring the same model again may change. These are the libraries' own names.
-_INCIDENTAL = frozenset(["random_state", "seed", "n_jobs", "nthread", "verbose", "verbosity"])
+INCIDENTAL = frozenset(["random_state", "seed", "n_jobs", "nthread", "verbose", "verbosity"])
 # These settings of the libraries' take values of the data, such as the highest salary.
 _IN_DATA_UNITS = frozenset(["constant", "fill_value", "missing_values", "base_score", "threshold"])
 _PLAIN_WORD = re.compile(r"[a-z]{1,12}(?:[_-]?[a-z0-9]{1,10})?\Z")
@@ -215,7 +215,7 @@ def model_key(name: str, model: Params, point: Optional[Params] = None) -> str:
     kept = {
         key: f"text #{tag(value)}" if isinstance(value, str) and "#" not in value else value
         for key, value in model.items()
-        if key.rpartition("__")[2] not in _INCIDENTAL
+        if key.rpartition("__")[2] not in INCIDENTAL
     }
     return tag((name, sorted(kept.items())))
 
@@ -243,7 +243,7 @@ def other_attributes(estimator: Any) -> Params:
         return {}
     found = []
     for name, value in fields.items():
-        if name not in names and not name.endswith("_") and name not in _INCIDENTAL:
+        if name not in names and not name.endswith("_") and name not in INCIDENTAL:
             items = value.items() if type(value) is dict else [("", value)]
             found += [(f"{name}__{key}", item) for key, item in itertools.islice(items, 200)]
     return describe_params(found, ())

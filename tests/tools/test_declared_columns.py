@@ -1,6 +1,7 @@
 """`groups=` and `time=` as the names of columns, wherever the program keeps or drops those."""
 
 import gc
+import sys
 import warnings
 import weakref
 import zipfile
@@ -73,6 +74,19 @@ def test_groups_are_found_however_the_column_is_lost(way):
             score(WAYS[way](), KFold(folds))
         assert codes(recording) == expected
         assert not [gap for gap in recording.unchecked if "matched" in gap]
+
+
+@pytest.mark.skipif(sys.version_info < (3, 13), reason="earlier Pythons always notice a change")
+def test_a_column_is_found_after_a_thousand_changes_to_the_class():
+    """As in a long run of `pytest --probe`, where each test places the hooks and removes them."""
+    frame = visits()
+    for number in range(1100):
+        pd.DataFrame.changes = number
+        assert frame.changes == number and len(frame.a) == 60
+    del pd.DataFrame.changes
+    with probe.record(groups="patient") as recording:
+        score(WAYS["series"](), KFold(4))
+    assert codes(recording) == ["group-on-both-sides"]
 
 
 def test_a_frame_from_before_the_block_is_found_in_its_variable():

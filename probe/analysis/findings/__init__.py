@@ -55,7 +55,7 @@ def _is_resampled(run: Run, scene: Scene) -> bool:
 
 
 def _check_run(run: Run, scene: Scene) -> Iterator[Finding | None]:
-    yield comparisons.rivals_on_different_splits(run)
+    yield comparisons.rivals_on_different_splits(run, scene.index)
     yield failures.score_is_nan(run)
     if run.kind == "training rows":
         yield from choosing.scored_on_training_rows(run)

@@ -6,10 +6,11 @@ import numpy as np
 
 from probe.analysis.assertion import witness_lines
 from probe.analysis.codes import FindingCode, Level, Verdict
+from probe.analysis.evaluations import Attempt
 from probe.analysis.findings import fixes
 from probe.analysis.findings.finding import Finding, Scene
 from probe.analysis.grouping import grouped
-from probe.analysis.rows import plain
+from probe.analysis.rows import Part, RowIndex, plain
 from probe.analysis.runs import Run
 from probe.analysis.splits import unordered_key
 from probe.analysis.verdicts import Fix
@@ -38,11 +39,25 @@ def _share_a_holdout(*runs: Run) -> bool:
     )
 
 
-def rivals_on_different_splits(run: Run) -> Finding | None:
+def _differ_by_samplers(run: Run, index: RowIndex) -> bool:
+    """Whether all candidates had the same folds until samplers changed their training rows."""
+
+    def given(attempt: Attempt) -> Hashable:
+        train, test = attempt.parts
+        unsampled = attempt.samplers[0].table if attempt.samplers else None
+        return index.key_of_set(Part(unsampled) if unsampled else train), index.key_of_set(test)
+
+    attempts = run.attempts
+    if not any(each.samplers for each in attempts) or not all(a.is_by_hand for a in attempts):
+        return False
+    return len({frozenset(map(given, candidate.attempts)) for candidate in run.by_candidate}) == 1
+
+
+def rivals_on_different_splits(run: Run, index: RowIndex) -> Finding | None:
     """A search promises its candidates the same splits. A loop only suggests it."""
     if run.verdict != Verdict.DIFFERENT:
         return None
-    if _share_a_holdout(run):
+    if _share_a_holdout(run) or _differ_by_samplers(run, index):
         # Stacking and comparisons of samplers do this on purpose, and the test is the same for all.
         message = "the models were scored on the same test rows, but trained on different rows"
         fix = "if that is not what is being compared, train them all on the same rows"

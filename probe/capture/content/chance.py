@@ -45,6 +45,13 @@ def tells_rows_apart(keys: Array) -> bool:
     return 2 * count_distinct(joint_keys(sample)) > int(sample.shape[1])
 
 
+def are_dummies_of_one_column(keys: Array) -> bool:
+    """Whether most rows stand out in one column at most, however many columns there are."""
+    sample = keys[:, spread_rows(keys.shape[1], _SAMPLE_ROWS // 4)]
+    usual = np.sort(sample, axis=1)[:, [sample.shape[1] // 2]]
+    return bool(np.median((sample != usual).sum(axis=0)) <= 1)
+
+
 def by_variety(keys: Array, most: int) -> Array:
     """The places of the `most` columns with the most distinct values, best first."""
     ordered = np.sort(keys[:, spread_rows(keys.shape[1], _SAMPLE_ROWS // 4)], axis=1)

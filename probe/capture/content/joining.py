@@ -155,7 +155,9 @@ def _is_measured(keys: Array) -> bool:
     if len(without_counters(keys)):
         return count_distinct(joint_keys(keys[:, :512])) >= chance.FEWEST_DISTINCT // 2
     # Counts and codes prove rows only together, and the most varied alone might be a row number.
-    return len(keys) > 2 and chance.tells_rows_apart(keys[chance.by_variety(keys, len(keys))[1:]])
+    if len(keys) <= 2 or chance.are_dummies_of_one_column(keys):
+        return False
+    return chance.tells_rows_apart(keys[chance.by_variety(keys, len(keys))[1:]])
 
 
 def _has_all_values(theirs: Array, ours: Array) -> bool:

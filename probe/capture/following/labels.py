@@ -10,7 +10,7 @@ import numpy as np
 from ..content.containers import count_rows, library_of, read
 from ..content.keys import count_distinct, joint_keys, scrambled
 from ..content.sketches import Sketch
-from ..log import Array, Table
+from ..log import Array, Table, extremes
 from ..pool import Pool
 from ..settings import shorten, tag
 from .copies import find_copies
@@ -19,6 +19,7 @@ from .known import Known
 _MOST_TARGETS = 8  # Remembered for each source. A permutation test makes hundreds.
 _MOST_CLASSES = 10000  # More are ids or measurements, and their names would fill the recording.
 _SIGN_BIT = -(2**31)
+_ROWS_TAGGED = 32  # Enough to show a shuffled column, or that a target has many values.
 _FEWEST_CELLS_DIGESTED = 8  # The digest of a smaller table could be found by trying values.
 
 
@@ -80,6 +81,14 @@ def _target_of(known: Known, keys: Array) -> str:
     name = f"{source.id}/{source.targets_seen}"
     source.targets = [(name, values, given), *source.targets[: _MOST_TARGETS - 1]]
     return name
+
+
+def _target_marks(keys: Array) -> Tuple[str, ...]:
+    """Tags of four values, picked by their hash so that overlapping sets pick the same ones."""
+    if len(set(keys[:_ROWS_TAGGED].tolist())) < 0.9 * _ROWS_TAGGED:
+        return ()  # Unrelated targets of few values have them all in common.
+    halves = scrambled(keys[:4096].astype(np.uint64)).view(np.uint32).reshape(-1, 2)
+    return tuple(tag(end) for half in halves.T for end in extremes(half))
 
 
 def _classes(y: Any, keys: Array, named: bool) -> Optional[Tuple[Array, List[str]]]:
@@ -161,6 +170,8 @@ def labelled(
     """The table of `known`, with its labels. Those that cannot be read are left out."""
     plain, keys = known.table, None
     table = plain.with_same_rows()
+    if names_target and known.sketch is not None:
+        table.values_tag = tag(zlib.crc32(known.sketch.keys[:, :_ROWS_TAGGED].tobytes()))
     with contextlib.suppress(Exception):
         if labels.y is not None and count_rows(labels.y) == plain.rows:
             keys = _target_keys(labels.y)
@@ -168,6 +179,8 @@ def labelled(
             if names_target and known.is_described:
                 table.target_tag = tag((len(keys), int(keys.sum(dtype=np.uint64))))
                 table.target_order_tag = tag(zlib.crc32(keys.data))
+            if names_target and not labels.classes:
+                table.target_marks = _target_marks(keys)
             classes = labels.classes and _classes(labels.y, keys, labels.classes == "named")
             if classes:
                 table.targets, table.class_names = pool.share(classes[0]).array, classes[1]

@@ -67,7 +67,12 @@ def _on_indexer(call: HookedCall) -> Optional[Callable[[], None]]:
 def _hook_method(patches: Patches, cls: type, name: str, observer: Any) -> None:
     """pandas defines some methods in a base class, and which ones depends on its release."""
     owner = next((base for base in cls.__mro__ if name in vars(base)), None)
-    patches.method(owner, name, observer)
+    if name == "__getitem__":
+        # Python 3.13 remembers this method of a class, and after a thousand changes to the class
+        # it no longer notices that it was replaced. It does notice a change to the function itself.
+        patches.function(owner, name, observer)
+    else:
+        patches.method(owner, name, observer)
 
 
 def place(patches: Patches, module: ModuleType) -> None:
