@@ -9,7 +9,9 @@ from typing import Any, Callable, Dict, Optional, Set, Tuple
 import numpy as np
 
 from . import frames, settings
+from .as_code import as_code
 from .batches import find_groups
+from .by_hand import rankings
 from .content.containers import read
 from .content.sketches import sketch_of
 from .following.known import Known, table_of
@@ -18,6 +20,7 @@ from .following.tracker import Tracker
 from .learning import has_base, kind_of_classes, stopped_early, what_it_learned
 from .log import Params, Role, Step, Table
 from .measuring.keeping import keeper_of
+from .predictions import keys_of
 from .scope import Scope
 from .scoring import note_prediction
 from .steps import Fold, Lives, OpenStep, follow, is_internal, opened, role_of
@@ -44,6 +47,7 @@ def note_output(
         scope.add(life)
     if life is not None and not life.is_examined:
         life.is_examined, life.learns = True, what_it_learned(owner, life.supervised)
+        life.as_code = "" if life.learns == "nothing" else as_code(owner)
     cls = type(owner)
     trusted = frames.is_plain_library(cls.__module__) and not any(
         has_base(cls, name) for name in ("FunctionTransformer", "_BaseComposition")
@@ -204,12 +208,16 @@ def _begin_full(call: HookedCall, method: str, role: Optional[Role]) -> Callable
             classes = kind_of_classes(owner)
             entry.classifies = bool(classes)
             entry.table = tracker.table(known, data, step.labels._replace(classes=classes))
+        rankings.note_fit(scope, owner, entry, known, data)
         if method == "fit_transform":
             note_output(scope, owner, known, call.result, method)
         elif method == "fit_predict":
             note_prediction(call, known)
+        elif method == "fit" and has_base(type(owner), "ClusterMixin") and "labels_" in vars(owner):
+            with tracker.reading():
+                tracker.predictions.add(entry, known, keys_of(owner.labels_))
         elif method == "fit_resample":
-            entry.learns, entry.is_examined = "resamples", True
+            entry.learns, entry.is_examined, entry.as_code = "resamples", True, as_code(owner)
             made = tracker.resampled(call.result[0], known, entry, _chosen_rows(owner))
             if keeper:
                 keeper.note_output(entry, method, known, made, call.result)

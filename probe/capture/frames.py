@@ -60,6 +60,13 @@ def caller_of(hook: FrameType) -> FrameType:
     return frame
 
 
+def caller_of_numpy(hook: FrameType) -> FrameType:
+    """Who called a hooked function. Until 1.24, NumPy has a frame of its own in between."""
+    frame = hook.f_back or hook
+    is_dispatch = frame.f_code.co_filename == "<__array_function__ internals>"
+    return frame.f_back or frame if is_dispatch else frame
+
+
 def variables_of(frame: FrameType) -> Dict[str, Any]:
     code, shared = frame.f_code, frame.f_locals
     variables = dict(shared)

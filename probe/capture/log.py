@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 
     Array = NDArray[Any]
     # The fields that hold these words explain them. mypy refuses a comparison with any other word.
-    Role = Literal["search", "model", "transformer", "sampler", "statistic", "other"]
+    Role = Literal["search", "model", "transformer", "sampler", "statistic", "choice", "other"]
     Learns = Literal["nothing", "features", "labels", "resamples"]
     CallKind = Literal["validation", "search", "curve", "foreign", "holdout", "splitting"]
 else:
@@ -199,7 +199,11 @@ class Step(Activity):
     """One call that learns from rows, such as `fit`, or one optuna study."""
 
     # "search": it must be reported even if no fit was seen. "model": it can predict or score.
+    # "statistic" and "choice": the program itself computed a number, or picked columns by scores.
     role: Role = "other"
+    as_code: str = ""  # The call that makes a transformer or sampler like it. It is never saved.
+    is_reused: bool = False  # Its predictions became features of another model.
+    groups: Optional[Array] = None  # For a statistic of each group: the group of each of its rows.
     has_cv: bool = False
     learns: Learns = "nothing"  # What its output depends on.
     is_examined: bool = False  # `learns` has been worked out, which happens on first use.

@@ -78,6 +78,8 @@ def note_prediction(call: HookedCall, known: Optional[Known], copy: Any = None) 
         prediction.known, prediction.data = known, copy
         prediction.table, prediction.keys = table_of(known), keys_of(call.result)
         scope.shared[Predictions].add(prediction)
+        if life is not None and known is not None:
+            scope.shared[Tracker].predictions.add(life, known, prediction.keys)
 
 
 def begin_predict(call: HookedCall, data: Any) -> Optional[Callable[[], None]]:

@@ -35,7 +35,8 @@ def _varying_settings(log: Log) -> Set[Tuple[str, str]]:
 class _Encoder:
     """Turns records into JSON. Tables and arrays are listed once, and named by their place."""
 
-    def __init__(self, log: Log) -> None:
+    def __init__(self, log: Log, portable: bool) -> None:
+        self._portable = portable
         self.arrays: List[Union[Array, Rows]] = []
         self.tables: List[Table] = []
         self._places: Dict[int, int] = {}
@@ -63,6 +64,8 @@ class _Encoder:
         if isinstance(entry, Activity) and entry.model:
             name = entry.model_name
             fields["model"] = {k: v for k, v in entry.model.items() if (name, k) in self._varying}
+        if self._portable:
+            fields.pop("as_code", None)  # It holds settings that do not vary.
         return fields
 
     def encode(self, value: Any) -> Any:
@@ -116,7 +119,7 @@ def _write_arrays(
 
 
 def write_archive(log: Log, file: IO[bytes], *, portable: bool = True) -> None:
-    encoder = _Encoder(log)
+    encoder = _Encoder(log, portable)
     fields = encoder.fields(log)
     if portable:
         fields.pop("files", None)

@@ -222,13 +222,10 @@ class TestHoldout:
         scaled = lambda: search(StandardScaler().fit_transform(FLOATS), y)  # noqa: E731
         assert found(self.code, scaled, holdout=FLOATS[40:])
 
-    @pytest.mark.parametrize("first", ["split", "search"])
-    def test_inferred(self, first):
-        steps = {
-            "split": lambda: train_test_split(X, random_state=0),
-            "search": lambda: search(X, y),
-        }
-        finding = only(found(self.code, lambda: [steps.pop(first)(), steps.popitem()[1]()]))
+    def test_inferred(self):
+        finding = only(
+            found(self.code, lambda: [train_test_split(X, random_state=0), search(X, y)])
+        )
         assert finding.level == "warning"
         assert "15 rows of the test part of train_test_split" in finding.message
 

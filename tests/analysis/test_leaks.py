@@ -11,7 +11,7 @@ from imblearn.over_sampling import SMOTE, RandomOverSampler
 from imblearn.under_sampling import RandomUnderSampler
 from installed import needs_sklearn
 from searches import only, seeded
-from sklearn import model_selection
+from sklearn import metrics, model_selection
 from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.compose import make_column_transformer
 from sklearn.decomposition import PCA
@@ -175,6 +175,71 @@ def test_a_step_that_is_fitted_again_on_the_test_part():
     finding = findings_of(lambda: work("X_test = step.fit_transform(X_test)"))[0]
     assert finding.code == "fitted-on-test-rows"
     assert not serious(lambda: work(finding.fix_code))
+
+
+def test_a_fix_has_the_steps_settings_and_a_saved_recording_does_not(tmp_path):
+    with probe.record() as recording:
+        step = SimpleImputer(strategy="median", fill_value=123456.7)
+        cross_val_score(Ridge(), step.fit_transform(GAPS), y)
+    assert 'SimpleImputer(strategy="median", fill_value=...)' in only(recording.findings).fix_code
+    recording.save(tmp_path / "saved")
+    assert "SimpleImputer(...)" in only(probe.load(tmp_path / "saved").findings).fix_code
+
+
+@pytest.mark.parametrize(("fitted", "leaks"), [(65, False), (70, True), (90, True)])
+def test_windows_of_a_series_that_was_scaled_by_its_training_period(fitted, leaks):
+    def work():
+        series = MinMaxScaler().fit(X[:fitted, :1]).transform(X[:, :1])[:, 0]
+        windows = np.array([series[at - 5 : at] for at in range(5, 90)])
+        Ridge().fit(windows[:60], series[5:65]).score(windows[60:], series[65:])
+
+    assert serious(work) == ["fitted-on-test-rows"] * leaks
+
+
+def test_a_test_part_that_is_predicted_and_scored_by_numpy_alone():
+    def work(predicted):
+        scaled = StandardScaler().fit_transform(X)
+        train, test, y_train, _ = train_test_split(scaled, y, random_state=0)
+        SVC().fit(train, y_train).predict({"test": test, "train": train}[predicted])
+
+    assert serious(lambda: work("test")) == ["fitted-on-test-rows"]
+    assert not serious(lambda: work("train"))
+
+
+def test_variants_that_are_scored_by_numpy_alone():
+    def work(final):
+        train, test, y_train, y_test = train_test_split(X, y, random_state=0)
+        for k in (1, 3, 5):
+            (KNeighborsClassifier(k).fit(train, y_train).predict(test) != y_test).mean()
+        KNeighborsClassifier(final).fit(train, y_train).score(test, y_test)
+
+    assert serious(lambda: work(3)) == ["chosen-on-test-rows"]
+    assert not serious(lambda: work(4))
+
+
+@pytest.mark.parametrize(("model", "fires"), [(SVC(C=2), True), (None, True), (Ridge(), False)])
+def test_a_split_after_a_search_counts_if_it_tests_what_was_tuned(model, fires):
+    def work():
+        search = GridSearchCV(SVC(), {"C": [1, 2]}, cv=2).fit(X, y)
+        train, test, y_train, y_test = train_test_split(X, y, random_state=0)
+        (model.fit(train, y_train) if model else search).score(test, y_test)
+
+    assert ("holdout-in-search" in serious(work)) == fires
+
+
+@pytest.mark.parametrize(("tuned_on", "fires"), [("test", True), ("validation", False)])
+def test_a_threshold_that_is_tuned_on_the_test_rows(tuned_on, fires):
+    def work():
+        rest, test, y_rest, y_test = train_test_split(X, y, random_state=0)
+        train, valid, y_train, y_valid = train_test_split(rest, y_rest, random_state=0)
+        model = LogisticRegression().fit(train, y_train)
+        rows, labels = (test, y_test) if tuned_on == "test" else (valid, y_valid)
+        chances = model.predict_proba(rows)[:, 1]
+        for threshold in np.sort(chances)[1:-1]:
+            metrics.accuracy_score(labels, chances > threshold)
+        model.score(test, y_test)
+
+    assert serious(work) == ["chosen-on-test-rows"] * fires
 
 
 class TestChoosing:
@@ -363,6 +428,13 @@ HOLDOUT = "X_train, X_test, y_train, y_test = train_test_split(X, y, random_stat
 SCORED = "\nmodel.fit(X_train, y_train).score(X_test, y_test)"
 FOLDS = "\ncross_val_score(model, X, y, cv=cv)"
 LOOP = "\nfor C in 1, 2:\n    cross_val_score(SVC(C=C), X, y, cv=cv)"
+PROBABILITIES = (
+    "model = LogisticRegression().fit(X_train, y_train); p = model.predict_proba(X_test)\n"
+)
+THRESHOLDS = "[metrics.f1_score(y_test, p[:, 1] > t) for t in numpy.sort(p[:, 1])[1:-1]]"
+UNSORTED = """times = pandas.date_range("2020", periods=90)[::-1]
+X, y = pandas.DataFrame(X, times), pandas.Series(y, times)
+"""
 SORTED = "y = numpy.arange(90) // 35\n"
 
 
@@ -376,6 +448,10 @@ SORTED = "y = numpy.arange(90) // 35\n"
         ("", "cv = KFold(3, shuffle=True)", LOOP, {}),
         ("", "X = X", FOLDS, {"time": range(90)}),
         ("", HOLDOUT, SCORED, {"time": range(90)}),
+        pytest.param(HOLDOUT + PROBABILITIES, THRESHOLDS, "", {}, marks=needs_sklearn("1.5")),
+        (UNSORTED, HOLDOUT, SCORED, {}),
+        (UNSORTED, "pass", FOLDS, {}),
+        ("", "X = make_pipeline(PCA(3), SelectFromModel(Ridge(2))).fit_transform(X, y)", FOLDS, {}),
         ("", FOLDS, "", {"groups": np.arange(90) % 9}),
         (SORTED, "cv = KFold(3)", FOLDS, {}),
         (SORTED, HOLDOUT.replace("random_state=0", "shuffle=False"), SCORED, {}),
@@ -402,4 +478,4 @@ def test_the_fix_makes_the_finding_go_away(before, fault, after, declared):
 
     finding = run(fault)[0]
     assert finding.level != "note" and finding.fix_code
-    assert finding.code not in [each.code for each in run(finding.fix_code.replace("...", ""))]
+    assert finding.code not in [each.code for each in run(finding.fix_code)]

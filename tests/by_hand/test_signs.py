@@ -22,12 +22,16 @@ DATA = {
     "pl": pl,
     "load_diabetes": load_diabetes,
 }
+DATA["fine"] = DATA["gaps"] + RANDOM.rand(120, 3)
+DATA["fine"][0, 1] = 50  # An extreme among the test rows.
 FOLDS = "cross_val_score(Ridge(), Z, y, cv=3)"
 BY_MASK = "Ridge().fit(Z[a], y[a]).score(Z[~a], y[~a])"
 # `s` picks the rows that the statistic is taken from.
 STATISTICS = {
     "Z = (X - X[s].mean(0)) / X[s].std(0)": "fitted-on-test-rows",
     "Z = np.where(np.isnan(gaps), np.nanmean(gaps[s], 0), gaps)": "fitted-on-test-rows",
+    "Z = np.where(np.isnan(fine), np.nanmedian(fine[s], 0), fine)": "fitted-on-test-rows",
+    "Z = (fine[:, 1:] - fine[s, 1:].min(0)) / np.ptp(fine[s, 1:], 0)": "fitted-on-test-rows",
     "Z = np.c_[X, [y[s][town[s] == t].mean() for t in town]]": "fitted-on-test-labels",
 }
 
@@ -47,13 +51,14 @@ def test_one_of_the_training_rows_does_not(line):
     ("column", "code"),
     [
         ("(pl.col('x') - pl.col('x').mean()) / pl.col('x').std()", "fitted-on-test-rows"),
-        ("pl.col('gaps').fill_nan(None).fill_null(strategy='mean')", "fitted-on-test-rows"),
+        ("pl.col('gaps').fill_null(strategy='mean')", "fitted-on-test-rows"),
+        ("pl.col('fine').fill_null(pl.col('fine').median())", "fitted-on-test-rows"),
         ("pl.col('y').mean().over('town')", "fitted-on-test-labels"),
     ],
 )
 def test_polars(column, code):
-    program = f"""table = pl.DataFrame(dict(x=X[:, 0], gaps=gaps[:, 0], town=town, y=y))
-Z = table.select('town', made={column})
+    program = f"""columns = dict(x=X[:, 0], gaps=gaps[:, 0], fine=fine[:, 0], town=town, y=y)
+Z = pl.DataFrame(columns).fill_nan(None).select('town', made={column})
 {FOLDS}"""
     assert leaks_in(program, **DATA) == [(code, 3)]
 
@@ -72,6 +77,9 @@ def test_one_leak_is_one_finding():
         "Z = design / design.std(0); y = Z.sum(1)",
         "Z = design / 7; y = Z.sum(1)",
         "Z = np.vstack([(part - part.mean(0)) / part.std(0) for part in np.split(X, 3)])",
+        "Z = np.linspace(0, 1, 120)[:, None] ** [1, 2, 3]",
+        "Z = (X / 9).clip(0.2, 1.2) - 0.2",
+        "Z = np.where(np.isnan(fine), 5.5, fine)",
         "plotted, Z = (X - X.mean(0)) / X.std(0), X",
         "Z = np.c_[X, np.resize([1, 3, 3, 0, 8, 3], 120) / 7]",
     ],

@@ -3,6 +3,7 @@
 import pandas as pd
 import pytest
 from passengers import leaks_in, passengers, recorded
+from sklearn.model_selection import GroupKFold
 
 ROWS, LABELS = "fitted-on-test-rows", "fitted-on-test-labels"
 
@@ -16,6 +17,14 @@ WAYS = {
     "modes": "d = d.fillna(s.mode().iloc[0])",
     "rounded": "d['age'] = d['age'].fillna(round(s['age'].mean()))",
     "numpy's mean": "d['age'] = d['age'].replace(np.nan, np.mean(s['age']))",
+    "numpy's median": "d['age'] = d['age'].fillna(np.nanmedian(s['age']))",
+    "percentiles": "low, high = np.percentile(s['fare'], [25, 75]); "
+    "d['fare'] = d['fare'].clip(upper=high + 1.5 * (high - low))",
+    "unpacked quantiles": "low, high = s['fare'].quantile([0.25, 0.75]); "
+    "d['fare'] = d['fare'].clip(upper=high + 1.5 * (high - low))",
+    "described column": "d['age'] = d['age'].fillna(s['age'].describe()['50%'])",
+    "described frame": "c = ['age', 'fare']; t = s[c].describe(); d[c] = d[c] / t.loc['max']",
+    "pivot": "d['usual'] = d['town'].map(s.pivot_table('fare', 'town', aggfunc='median')['fare'])",
     "selection": "d['age'] = d['age'].fillna(s[s['deck'] == 1]['age'].mean())",
     "loc": "d.loc[d['age'].isna(), 'age'] = s['age'].mean()",
     "where": "d['age'] = d['age'].where(d['age'].notna(), s['age'].mean())",
@@ -40,6 +49,9 @@ WAYS_WITH_LABELS = {
     "frame": "d['rate'] = d['town'].map(s.groupby('town').mean(numeric_only=True)['lived'])",
     "merge": "d = d.merge(s.groupby('town')['lived'].mean().rename('rate').reset_index())",
     "merge function": "d = pd.merge(d, s.groupby('town', as_index=False).agg(r=('lived', 'mean')))",
+    "pivot function": "d['rate'] = d['town'].map(pd.pivot_table(s, 'lived', 'town')['lived'])",
+    "sums": "a = s.groupby('town')['lived'].agg(['sum', 'count']); "
+    "d['rate'] = d['town'].map((a['sum'] + 5) / (a['count'] + 10))",
     "smoothed": "a = s.groupby('town')['lived'].agg(['mean', 'count']); "
     "d['rate'] = d['town'].map((a['count'] * a['mean'] + 5) / (a['count'] + 10))",
 }
@@ -84,6 +96,7 @@ LEAKY = {
     "group means": "df['age'] = df['age'].fillna(df.groupby('deck')['age'].transform('mean'))\n"
     "holdout(df)",
     "each column": "c = ['age', 'fare']; df[c] = df[c].apply(lambda x: x / x.max())\nholdout(df)",
+    "quantile bands": "df['band'] = pd.qcut(df['fare'], 4, labels=False)\nholdout(df)",
     "dozens of lines later": FILL
     + "other = passengers(seed=1)\n"
     + "other['fare'] = other['fare'] - other['fare'].min() / 2\n" * 40
@@ -92,6 +105,9 @@ LEAKY = {
 QUIET = {
     "printed": "print(df['age'].mean(), df.groupby('town')['lived'].mean())\nholdout(df)",
     "constant": "print(df['age'].min())\ndf['age'] = df['age'].fillna(1)\nholdout(df)",
+    "described": "print(df.describe(), df.pivot_table('lived', 'town'), np.median(df['deck']))\n"
+    "df['age'] = df['age'].fillna(2)\nholdout(df)",
+    "bands for a plot": "bands = pd.qcut(df['fare'], 4, labels=False)\nholdout(df)",
     "typed category": "print(df['port'].mode()[0])\ndf['port'] = df['port'].fillna('S')\n"
     "holdout(pd.get_dummies(df))",
     "filled for a plot": "plotted = df.fillna(df.mean(numeric_only=True))\nholdout(df)",
@@ -107,6 +123,12 @@ QUIET = {
     "earlier rows": "g = df.groupby('deck')['fare']\n"
     "df['x'] = g.transform(lambda f: f.shift().expanding().mean())\nholdout(df)",
     "group sizes": "df['n'] = df.groupby('town')['fare'].transform('count')\nholdout(df)",
+    "group sums": "df['n'] = df.groupby('town')['fare'].transform('sum')\nholdout(df)",
+    "the group before": "means = df.groupby('town')['lived'].mean()\n"
+    "df['last'] = df['town'].map(means.shift())\nholdout(df)",
+    "the group before, merged": "df['week'] = df.index // 13\n"
+    "means = df.groupby('week', as_index=False).agg(last=('lived', 'mean')); means['week'] += 1\n"
+    "holdout(df.merge(means, how='left'))",
     "codes": "print(df.groupby('town')['lived'].max())\n"
     "df['port'] = df['port'].map({'S': 0, 'C': 1})\nholdout(df)",
     "outliers removed": "holdout(df[df['fare'] < df['fare'].quantile(0.95)])",
@@ -197,3 +219,36 @@ def test_a_limit_is_reported_where_it_is_applied_and_not_where_outliers_are_coun
     assert leaks_in(counting + "holdout(df)") == []
     assert leaks_in(counting + "holdout(df[df['fare'] < limit])") == []
     assert leaks_in(counting + "df['fare'] = df['fare'].clip(0, limit)\nholdout(df)") == [(ROWS, 3)]
+
+
+@pytest.mark.parametrize(("by", "code"), [("lived", LABELS), ("deck", ROWS)])
+def test_gaps_that_are_filled_one_class_at_a_time(by, code):
+    program = """for value in df[by].unique():
+    df.loc[(df[by] == value) & df['age'].isna(), 'age'] = df[df[by] == value]['age'].median()
+holdout(df)"""
+    assert leaks_in(program, by=by) == [(code, 2)]
+
+
+@pytest.mark.parametrize(
+    ("column", "by", "expected"),
+    [("fare", "town", []), ("fare", "deck", [(ROWS, 1)]), ("lived", "town", [(LABELS, 1)])],
+)
+def test_a_statistic_of_groups_that_stay_whole(column, by, expected):
+    program = f"""df['usual'] = df.groupby('{by}')['{column}'].transform('mean')
+score(df[df['town'] < 'town i'], df[df['town'] >= 'town i'])"""
+    assert leaks_in(program) == expected
+
+
+@pytest.mark.parametrize(("by", "expected"), [("town", []), ("deck", [(ROWS, 3)])])
+def test_a_statistic_of_the_test_parts_own_groups(by, expected):
+    program = f"""train, test = next(GroupKFold(2).split(df, groups=df['town']))
+def centred(d):
+    return d.assign(fare=d['fare'] - d.groupby('{by}')['fare'].transform('mean'))
+score(centred(df.iloc[train]), centred(df.iloc[test]))"""
+    assert leaks_in(program, GroupKFold=GroupKFold) == expected
+
+
+def test_a_group_mean_of_the_target_in_a_long_table():
+    program = """df['rate'] = df.groupby('town')['lived'].transform('mean')
+cross_val_score(Ridge(), df[['fare', 'rate']], df['lived'], cv=2)"""
+    assert leaks_in(program, df=passengers(17000)) == [(LABELS, 1)]

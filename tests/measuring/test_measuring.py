@@ -255,3 +255,13 @@ print(cross_val_score(LogisticRegression(), SelectKBest(k=25).fit_transform(X, y
     measured = shown["results"][0]["findings"][0]["measured"]
     assert measured["reported"] == pytest.approx(float(ran.stdout))
     assert measured["without_leak"] < 0.6 < 0.8 < measured["reported"]
+
+
+def test_a_score_that_is_made_by_comparing_says_so():
+    def program():
+        best = SelectKBest(k=5).fit_transform(X, y)
+        predicted = RidgeClassifier().fit(best[TRAIN], y[TRAIN]).predict(best[TEST])
+        return (pd.Series(y[TEST]) == predicted).mean()
+
+    (leak,) = leaks_of(program)[1]
+    assert "works out the score itself" in leak.not_measured

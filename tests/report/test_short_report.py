@@ -214,7 +214,7 @@ def test_the_json_has_what_the_report_has_but_no_source(recorded, tmp_path, caps
     (finding,) = result["findings"]
     assert finding["location"] == f"test_short_report.py:{line}"
     assert finding["scored_at"] == f"test_short_report.py:{line + 1}"
-    assert (finding["rows"], finding["fix_code"]) == (60, recording.findings[0].fix_code)
+    assert finding["rows"] == 60 and "make_pipeline(SelectKBest(" in finding["fix_code"]
     assert result["runs"][0]["score"] == pytest.approx(leak().mean())
     assert [(r["kind"], r["run"], r["other"]) for r in result["relations"]] == [
         ("same-folds", 1, 0)

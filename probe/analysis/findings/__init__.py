@@ -60,7 +60,12 @@ def _check_run(run: Run, scene: Scene) -> Iterator[Finding | None]:
     if run.kind == "training rows":
         yield from choosing.scored_on_training_rows(run)
         return
-    yield choosing.stopped_on_test_rows(run, scene) or choosing.tuned_on_holdout(run, scene)
+    yield (
+        choosing.stopped_on_test_rows(run, scene)
+        or choosing.tuned_on_holdout(run, scene)
+        or choosing.tuned_without_a_metric(run, scene)
+    )
+    yield choosing.threshold_tuned_on_holdout(run, scene)
     yield within_split.train_test_overlap(run)
     times = scene.labels.find(run, "times")
     if (groups := scene.labels.of(run, "groups")) is not None:

@@ -11,13 +11,16 @@ from probe.analysis.findings.finding import Finding, Scene
 from probe.analysis.grouping import grouped
 from probe.analysis.phrases import at, counted
 from probe.analysis.rivals import count_rivals
-from probe.analysis.rows import Part, are_among
+from probe.analysis.rows import Part, are_among, plain
 from probe.analysis.runs import Fit, Run
 from probe.capture.log import Array
 
 _CODE = FindingCode.CHOSEN_ON_TEST_ROWS
 # Two variants on separate lines are a comparison, such as before and after. More are a search.
 _FEWEST_TRIED_BY_LINE = 3
+# Fewer scores may be those of each class, or each way to average them.
+_FEWEST_THRESHOLDS = 5
+_TUNE_BY_FOLDS = "choose by cross-validation on the training rows, and score on the test rows once"
 
 
 def _is_checked_afterwards(run: Run, used: Array, after: float, scene: Scene) -> bool:
@@ -81,10 +84,79 @@ def tuned_on_holdout(run: Run, scene: Scene) -> Finding | None:
             f"{count_rivals(tuned):,} variants of {tuned[0].model.model_kind} were scored on the "
             f"same {rows}{at(scored)} and no other rows afterwards, so the best score is too good"
         )
-    fix = "choose by cross-validation on the training rows, and score on the test rows once"
+    fix = _TUNE_BY_FOLDS
     return Finding(
         _CODE, level, message, fix, run, None, fit.split.test, fixes.TUNE_BY_FOLDS, scored.location
     )
+
+
+def _is_one_test(run: Run) -> bool:
+    """Whether the program scored models on one split, and not inside a fold of a larger loop."""
+    is_by_hand = run.kind in ("holdout", "by hand") and run.is_scored and not run.owner.within
+    return is_by_hand and len(run.distinct_fits) == 1
+
+
+def tuned_without_a_metric(run: Run, scene: Scene) -> Finding | None:
+    """A loop may score its variants with NumPy alone, which cannot be observed.
+
+    That it chose between them shows when one of them is built again and scored on the same rows.
+    """
+    if not _is_one_test(run):
+        return None
+    fit, index = run.fits[-1], scene.index
+    winner, test = fit.attempt.model, fit.evaluation.test
+    earlier = [
+        step
+        for step in scene.steps.values()
+        if step.model_kind == winner.model_kind and step.started < winner.started
+        if step.predicted and step.predicted.rows == test.size and step.place != winner.place
+        if index.key_of_set(Part(step.predicted)) == index.key_of_set(test)
+    ]
+    for loop in grouped(earlier, lambda step: step.place):
+        variants = {step.model_key for step in loop}
+        is_choice = len(variants) >= _FEWEST_TRIED_BY_LINE and winner.model_key in variants
+        if is_choice and not _is_checked_afterwards(run, index.ids(test), winner.started, scene):
+            message = (
+                f"{len(variants):,} variants of {winner.model_kind} were tried{at(loop[0])} on the "
+                f"{counted(test.size, 'test row')} that one of them is scored on"
+                f"{at(fit.attempt.activity)}, so that score is too good"
+            )
+            rows, code, line = fit.split.test, fixes.TUNE_BY_FOLDS, loop[0].location
+            kind = FindingCode.CHOSEN_ON_TEST_ROWS
+            return Finding(
+                kind, Level.WARNING, message, _TUNE_BY_FOLDS, run, None, rows, code, line
+            )
+    return None
+
+
+def threshold_tuned_on_holdout(run: Run, scene: Scene) -> Finding | None:
+    """One line gives one model many scores, by one metric on the same rows of two classes."""
+    if not _is_one_test(run):
+        return None
+    for fit in run.fits:
+        test, model = fit.evaluation.test, fit.attempt.model
+        scorings = scene.scorings.get(model.id, [])
+        if len(scorings) < _FEWEST_THRESHOLDS or len(test.table.class_names or ()) != 2:
+            continue
+        on_test = [
+            each for each in scorings if each.table and plain(each.table) is plain(test.table)
+        ]
+        for loop in grouped(on_test, lambda scoring: (scoring.place, scoring.metric)):
+            if len({scoring.score for scoring in loop}) < _FEWEST_THRESHOLDS:
+                continue
+            if _is_checked_afterwards(run, scene.index.ids(test), loop[-1].started, scene):
+                return None
+            message = (
+                f"{len(loop):,} thresholds of the {model.model_kind} were scored on the same "
+                f"{counted(test.size, 'test row')}{at(loop[0])} and no other rows afterwards, so "
+                "the best score is too good"
+            )
+            rows, code, line = fit.split.test, fixes.TUNE_THRESHOLD, loop[0].location
+            kind = FindingCode.CHOSEN_ON_TEST_ROWS
+            return Finding(
+                kind, Level.WARNING, message, _TUNE_BY_FOLDS, run, None, rows, code, line
+            )
+    return None
 
 
 def stopped_on_test_rows(run: Run, scene: Scene) -> Finding | None:

@@ -1,13 +1,15 @@
 """What every check is given, and what it yields."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 from probe.analysis.codes import FindingCode, Level
 from probe.analysis.labels import Labels
 from probe.analysis.rows import RowIndex
 from probe.analysis.runs import Fit, Run
-from probe.capture.log import Array, Log, Step
+from probe.capture.log import Array, Log, Scoring, Step
 
 
 @dataclass(frozen=True)
@@ -17,6 +19,14 @@ class Scene:
     steps: dict[str, Step]
     index: RowIndex
     labels: Labels
+
+    @cached_property
+    def scorings(self) -> dict[str, list[Scoring]]:
+        """By the step that fitted their model."""
+        found = defaultdict(list)
+        for scoring in list(self.log.scorings):
+            found[scoring.fitted].append(scoring)
+        return dict(found)
 
 
 @dataclass(frozen=True)

@@ -17,6 +17,9 @@ search.fit(X_train, y_train)"""
 TUNE_BY_FOLDS = """\
 search = GridSearchCV(model, grid).fit(X_train, y_train)
 search.score(X_test, y_test)  # once, at the end"""
+TUNE_THRESHOLD = """\
+tuned = TunedThresholdClassifierCV(model, scoring="f1").fit(X_train, y_train)
+tuned.score(X_test, y_test)  # once, at the end"""
 STOP_ON_VALIDATION_ROWS = """\
 X_fit, X_stop, y_fit, y_stop = train_test_split(X_train, y_train, random_state=0)
 model.fit(X_fit, y_fit, eval_set=[(X_stop, y_stop)])"""
@@ -29,7 +32,9 @@ sklearn.set_config(enable_metadata_routing=True)
 inner.set_params(cv=GroupKFold(3))
 cross_val_score(model, X, y, cv=GroupKFold(3), params={"groups": groups})"""
 FORWARD_FOLDS = "cv = TimeSeriesSplit(5)  # on rows that are sorted by time"
-SORT_BY_TIME = "order = numpy.argsort(times)\nX, y = X[order], y[order]"
+SORT_BY_TIME = """\
+order = numpy.argsort(times)
+X, y = X.take(order, axis=0), y.take(order, axis=0)"""
 FORWARD_HOLDOUT = "X_train, X_test, y_train, y_test = train_test_split(X, y, shuffle=False)"
 STRATIFIED_FOLDS = "cv = StratifiedKFold(5)"
 STRATIFIED_HOLDOUT = (
@@ -43,6 +48,9 @@ SHOW_THE_ERROR = 'cross_val_score(model, X, y, cv=cv, error_score="raise")'
 STATISTIC_OF_TRAINING_ROWS = """\
 value = X_train[column].median()  # or whichever statistic, from the training rows alone
 X_train[column], X_test[column] = X_train[column].fillna(value), X_test[column].fillna(value)"""
+SELECTOR = "SelectKBest(k=5)"
+OUT_OF_FOLD = "feature = cross_val_predict(first_model, X, y)  # or use a StackingClassifier"
+PREDICT_ONLY = "train_feature, test_feature = step.fit_predict(X_train), step.predict(X_test)"
 TRANSFORM_ONLY = "X_test = step.transform(X_test)  # not fit_transform"
 
 
@@ -59,8 +67,8 @@ def seeded(splitter: Splitter) -> str:
 
 
 def into_the_pipeline(step: str) -> str:
-    return f"model = make_pipeline({step}(...), model)  # and give it the rows as they were"
+    return f"model = make_pipeline({step}, model)  # and give it the rows as they were"
 
 
 def sampler_into_the_pipeline(step: str) -> str:
-    return f"model = imblearn.pipeline.make_pipeline({step}(...), model)"
+    return f"model = imblearn.pipeline.make_pipeline({step}, model)"

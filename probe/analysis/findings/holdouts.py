@@ -11,7 +11,7 @@ from probe.analysis.findings.finding import Finding, Scene
 from probe.analysis.phrases import a_few, at, counted
 from probe.analysis.rows import Part, RowIndex, are_among, root_of
 from probe.analysis.runs import Run
-from probe.capture.log import Array, Call, Table
+from probe.capture.log import Array, Call, Step, Table
 
 _FIX = "split first, and give the search the training part alone"
 
@@ -75,7 +75,24 @@ def declared_holdout(run: Run, holdout: Table, scene: Scene) -> Finding | str | 
     return None
 
 
-def _seen_holdout(search: Run, splits: list[Call], index: RowIndex) -> Finding | None:
+def _tests_what_was_found(split: Call, search: Run, scene: Scene) -> bool:
+    """Whether the search itself, or a model of a kind that it tuned, is tested on this split."""
+    if isinstance(search.owner, Step) and search.owner.settled is not None:
+        return True  # A recording of format 1 does not say which models were tested.
+    tuned: set[object] = {attempt.model.model_kind for attempt in search.attempts}
+    tuned |= {value for point in search.params for value in point.values()}  # Swapped-in steps.
+    attempts = (attempt for run in scene.runs for attempt in run.attempts)
+    return any(
+        each.splitting is split
+        and each.is_by_hand
+        and (each.model.model_kind in tuned or each.model.model_kind == search.owner.model_kind)
+        for each in attempts
+    )
+
+
+def _seen_holdout(search: Run, splits: list[Call], scene: Scene) -> Finding | None:
+    """Names the first of `splits` whose test part the search should not have seen."""
+    index = scene.index
     seen, trained = _rows_seen(search), _rows_used(search, "train")
     leaks, cleared = [], np.zeros(search.table.rows, dtype=bool)
     for split in splits:
@@ -92,7 +109,9 @@ def _seen_holdout(search: Run, splits: list[Call], index: RowIndex) -> Finding |
             if cleared[seen].all():
                 return None
     for split, held in leaks:
-        if (held & ~cleared).any():
+        # A split that comes after the search may be the start of another experiment.
+        is_earlier = split.started < search.owner.started
+        if (held & ~cleared).any() and (is_earlier or _tests_what_was_found(split, search, scene)):
             return _finding(
                 search, Level.WARNING, held, f"the test part of {split.name}{at(split)}"
             )
@@ -112,7 +131,7 @@ def inferred_holdouts(searches: list[Run], scene: Scene) -> Iterator[Finding]:
             continue
         # The split just before it is nearly always the one that it respects.
         nearest = sorted(beside, key=lambda call: (call.started > run.owner.started, -call.started))
-        finding = _seen_holdout(run, nearest, scene.index)
+        finding = _seen_holdout(run, nearest, scene)
         recipe = (run.name, tuple(run.model_names))
         if finding is None:
             tuned_properly.add(recipe)

@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from probe.analysis.findings.finding import Finding, Measured, Scene
-from probe.capture.log import Replay
+from probe.capture.log import COMPARISON, Replay
 
 _NOT_KEPT = (
     "the probe has no copy of its data: it was too large, not a plain table, predicted a few "
@@ -17,12 +17,18 @@ def _obstacle(finding: Finding) -> str:
     assert step is not None
     if step.role == "statistic":
         return "the statistic is computed by hand, so there is no estimator to fit again"
+    if step.role == "choice":
+        return "the program picks the columns itself, so there is no transformer to fit again"
+    if step.is_reused:
+        return "the program puts the predictions in the table itself"
     if step.role == "other":
         return f"a {step.name} cannot transform rows that it has not seen"
     if step.continues:
         return "the step was fitted piece by piece"
     if run.pooled_score is not None:
         return "the score is of several models' predictions together"
+    if not run.is_scored or run.metric == COMPARISON:
+        return "the program works out the score itself; a metric of scikit-learn's can be replayed"
     if all(fit.score is None for fit in run.fits):
         return "the metric gives no single number"
     if run.kind in ("curve", "foreign") or any(each.path_length > 1 for each in run.attempts):

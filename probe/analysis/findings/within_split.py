@@ -126,6 +126,8 @@ def trained_on_future(run: Run, found: Found) -> Finding | None:
     fix, code = "sort the rows by time, and train only on earlier ones", fixes.FORWARD_FOLDS
     if run.kind == "holdout":
         code = fixes.FORWARD_HOLDOUT
+    if (np.diff(found.codes[found.codes >= 0]) < 0).any():
+        code = f"{fixes.SORT_BY_TIME}\n{code}"
     if run.splitter.text.startswith(("TimeSeriesSplit", "the last rows")):
         fix, code = "sort the rows by time before they are split", fixes.SORT_BY_TIME
     for fit in run.distinct_fits if level else ():

@@ -51,7 +51,7 @@ def _frames_in_reach(frame: FrameType) -> List[Any]:
     return sorted(found.values(), key=lambda each: -each.size)
 
 
-def _sheet_for(identity: Any, data: Any, ledger: Ledger, frame: FrameType) -> Optional[Sheet]:
+def sheet_for(identity: Any, data: Any, ledger: Ledger, frame: FrameType) -> Optional[Sheet]:
     """One column cannot tell rows apart, so the sheet is made of the frame that it is part of."""
     sheet = ledger.sheet_with(identity)
     if sheet is not None:
@@ -83,12 +83,12 @@ def _positions_by_labels(statistic: Statistic, table: Any) -> Optional[Array]:
 def _homes(
     statistic: Statistic, data: Any, ledger: Ledger, frame: FrameType
 ) -> Iterator[Tuple[Optional[Sheet], Optional[Array]]]:
-    yield _sheet_for(statistic.identity, data, ledger, frame), None
+    yield sheet_for(statistic.identity, data, ledger, frame), None
     # It was computed from a selection, as in `ages[rich].median()`, which is gone by now.
     for table in [*_frames_in_reach(frame)[:_MOST_TABLES], data]:
         positions = _positions_by_labels(statistic, table)
         if positions is not None:
-            yield _sheet_for(identity_of(table.index), table, ledger, frame), positions
+            yield sheet_for(identity_of(table.index), table, ledger, frame), positions
 
 
 class Applications:
@@ -120,14 +120,28 @@ class Applications:
         step = Step(
             name=f"a group {statistic.kind}" if statistic.grouped else f"a {statistic.kind}",
             role="statistic",
-            learns="features",
+            learns="nothing" if statistic.kind == "sum" else "features",
             is_examined=True,
             table=table,
+            groups=statistic.groups,
             problem=None,
             **scope.whereabouts(frame),
         )
         self._latest = key, None if statistic.grouped else step
         return step
+
+
+def _is_lagged(statistic: Statistic, length: int, rows: Array, keys: Array) -> bool:
+    """Whether rows got the value of another group than their own, such as last month's mean."""
+    groups, values = statistic.groups, statistic.of_groups
+    if groups is None or values is None or length != statistic.rows:
+        return False
+    usable = (keys != MISSING) & (groups[rows] > 0)
+    groups, keys = groups[rows][usable], keys[usable]
+    # One value for each group shows that the rows are still in the statistic's order.
+    is_aligned = len(set(zip(groups.tolist(), keys.tolist()))) == count_distinct(groups)
+    own = np.count_nonzero(keys == values[groups - 1])
+    return bool(is_aligned and np.isin(keys, values).all() and 2 * own < len(keys))
 
 
 def note_changes(
@@ -149,15 +163,21 @@ def note_changes(
     keys = cells.keys(columns, rows)
     changed = np.ones(keys.shape, dtype=bool) if before is None else keys != before.keys
     places = np.flatnonzero(changed.any(axis=1)).tolist()
-    sheet = _sheet_for(identity_of(result.index), result, ledger, frame) if places else None
+    sheet = sheet_for(identity_of(result.index), result, ledger, frame) if places else None
     if sheet is None:
         return
     numeric, now = cells.are_numbers(columns), time.time()
     for at in places:
+        if how == "looked up" and all(
+            _is_lagged(s, cells.rows, rows, keys[at]) for s in statistics
+        ):
+            continue
         own, touched = how, None
         if before is not None and how == "filled":
             if (before.keys[at][changed[at]] == MISSING).all():
                 touched = before.gaps.get(int(columns[at]))
+                if touched is not None:  # The call may have filled only some of them.
+                    touched = touched[cells.keys(columns[at : at + 1], touched)[0] != MISSING]
             elif 2 * changed[at].sum() > len(rows):
                 own = "computed"
         sample = rows, keys[at], changed[at]
@@ -179,7 +199,7 @@ def note_limit(
     values, edge = before.keys[0].view(np.float32), key.view(np.float32)
     beyond = values > edge if is_upper else values < edge
     if 0 < 2 * beyond.sum() < len(beyond):
-        sheet = _sheet_for(identity_of(column.index), column, ledger, frame)
+        sheet = sheet_for(identity_of(column.index), column, ledger, frame)
         if sheet is not None:
             sample = before.rows, np.where(beyond, key, before.keys[0]), beyond
             ledger.add(MadeColumn(sheet, statistics, time.time(), *sample, True, "capped", None))

@@ -2,6 +2,7 @@
 
 import collections
 import copy
+import sys
 import threading
 from types import FrameType, FunctionType
 from typing import Any, Callable, Dict, Iterator, List, NamedTuple, Optional, Tuple
@@ -13,8 +14,11 @@ from ..content.containers import read
 from ..following.tracker import Tracker
 from ..scope import Scope
 from ..scoring import note_comparison
-from .applying import Applications, Before, note_changes, note_limit
+from .applying import Applications, Before, note_changes, note_limit, sheet_for
+from .choices import Ranking, Sample
+from .column_by_column import Loops
 from .columns import FEWEST_ROWS
+from .rankings import choice_by
 from .sheets import identity_of
 from .statistics import Results, Site, Statistic, Statistics, is_pandas, joined, site_of
 
@@ -33,7 +37,12 @@ _MOST_COLUMNS = 32  # Of a table of group statistics.
 # Watching it further would only slow it down.
 MOST_IDLE_CALLS = 256
 _MOST_UNUSED_SHEETS = 32  # So is one that changes this many tables before any gets to a model.
-_MOST_CLASSES = 32  # More groups than these are not compared with the target.
+# Sums are how target encodings are smoothed. They count only if they are sums of the target.
+GROUP_KINDS = {**KINDS, "sum": "sum"}
+# The rows of `describe()`. The others are quantiles, or say nothing about the values.
+_DESCRIBED = {**KINDS, "50%": "median", "top": "mode"}
+_MOST_GROUPS = 1 << 16  # Whose values are kept, in 256 KB for each statistic.
+_MOST_CORRELATED = 2048  # A matrix of this many columns takes 16 MB.
 
 End = Optional[Callable[[Any], None]]  # Is given the result, or None if the call failed.
 
@@ -91,6 +100,106 @@ def on_reduction(call: PandasCall) -> End:
     return lambda result: results.add(result, (statistic,), site)
 
 
+def on_numpy(call: PandasCall) -> End:
+    """For `np.median(column)` and the like."""
+    end = on_reduction(call)
+
+    def end_with_array(result: Any) -> None:
+        if end is not None:
+            # `q1, q3 = np.percentile(...)` makes new numbers, which only their values identify.
+            is_several = type(result) is np.ndarray and result.ndim == 1
+            end(sys.modules["pandas"].Series(result) if is_several else result)
+
+    return end_with_array
+
+
+def on_description(call: PandasCall) -> End:
+    data, results, site = call.receiver, call.watch.results, site_of(call.frame)
+
+    def end(result: Any) -> None:
+        for at, label in enumerate(result.index if is_pandas(result) and len(data) > 1 else ()):
+            kind = _DESCRIBED.get(label, "quantile" if str(label).endswith("%") else None)
+            if kind:
+                # The whole table is the holder, since a program keeps that and picks from it later.
+                row = result.iloc[at : at + 1] if result.ndim == 1 else result.iloc[at]
+                results.add(row, (results.statistic(kind, data),), site, holder=result)
+
+    return end
+
+
+def on_pivot(call: PandasCall) -> End:
+    data, results, site = call.receiver, call.watch.results, site_of(call.frame)
+    values, by = call.argument(0, "values"), call.argument(1, "index")
+    kind = _kind_of(call.argument(3, "aggfunc") or "mean")
+
+    def end(result: Any) -> None:
+        for at in range(min(result.shape[1], _MOST_COLUMNS) if is_pandas(result) and kind else 0):
+            label = values if isinstance(values, str) else result.columns[at]
+            label = label[0] if type(label) is tuple else label
+            if kind and label in data.columns:
+                statistic = results.statistic(kind, data[label], grouped=True)
+                if isinstance(by, str) and by in data.columns and not call.argument(2, "columns"):
+                    statistic.groups = (data[by].factorize()[0] + 1).astype(np.int32)
+                results.add(result.iloc[:, at], (statistic,), site, holder=result)
+
+    return end
+
+
+def on_quantile_bands(call: PandasCall) -> End:
+    """`pd.qcut` works out quantiles and applies them in one call."""
+    data = call.receiver
+    if len(data) < FEWEST_ROWS:
+        return None
+    statistics = (call.watch.results.statistic("quantile", data),)
+    call.place(statistics, data)
+
+    def end(result: Any) -> None:
+        bands = result[0] if type(result) is tuple else result
+        if is_pandas(bands):
+            # The sheet keeps its column, since the bands are nearly always stored beside it.
+            note_changes(None, bands.rename(None), statistics, "looked up", call.scope, call.frame)
+
+    return end
+
+
+def on_correlation(call: PandasCall) -> End:
+    """For `frame.corr()` and `frame.corrwith(column)`, by which programs pick their columns."""
+    data, other = call.receiver, call.argument(0, "other")
+    is_column = is_pandas(other) and other.ndim == 1 and other.index.equals(data.index)
+    if is_column != (call.name == "corrwith") or not data.columns.is_unique or data.empty:
+        return None
+
+    def end(result: Any) -> None:
+        if not is_pandas(result) or not 2 < len(result) <= _MOST_CORRELATED:
+            return
+        tracker: Tracker = call.scope.shared[Tracker]
+        sheet = sheet_for(identity_of(data.index), data, tracker.by_hand, call.frame)
+        if sheet is None or not result.index.isin(data.columns).all():
+            return
+        sample = Sample(data[list(result.index)], None, sheet.rows_of)
+        scores = np.array(result.values, np.float32).reshape(-1, len(result))
+        # The target's correlation with itself is no score, whether or not it stays in the table.
+        scores[scores > 1 - 1e-6] = np.nan
+        location = frames.user_location(call.frame)
+        step = choice_by("correlation", table=sheet.table, location=location)
+        ranking = Ranking(step, sample, scores)
+        ranking.against = read(other).keys(np.arange(1), sample.rows) if is_column else sample.keys
+        tracker.choices.add(ranking)
+        tracker.by_hand.look_again()
+
+    return end
+
+
+def on_pair_correlation(call: PandasCall) -> End:
+    loops, pair = call.scope.shared[Loops], [call.receiver, call.argument(0, "other")]
+    if not loops.wants(call.frame, pair):
+        return None
+    call.watch.idle_calls[site_of(call.frame)] = 0  # `Loops` has a limit of its own.
+    return lambda result: (
+        None if result is None else loops.note(call.scope, call.frame, pair, result)
+    )
+
+
 def note_piece(kinds: List[str], name: str, data: Any, frame: FrameType) -> None:
     """Inside a function that pandas calls for each group: is this a statistic of that group?"""
     if not kinds and name in KINDS and frame.f_code.co_argcount and is_pandas(data):
@@ -110,7 +219,7 @@ def _kind_of(function: Any) -> Optional[str]:
     if not isinstance(function, str):
         module = str(getattr(function, "__module__", ""))
         function = function.__name__ if module.startswith(("numpy", "pandas")) else ""
-    return KINDS.get(function[3:] if function.startswith("nan") else function)
+    return GROUP_KINDS.get(function[3:] if function.startswith("nan") else function)
 
 
 def _grouped_data(groups: Any) -> Any:
@@ -120,16 +229,14 @@ def _grouped_data(groups: Any) -> Any:
 
 def _group_statistic(call: PandasCall, kind: str, column: Any) -> Statistic:
     statistic = call.watch.results.statistic(kind, column, grouped=True)
-    if call.receiver.ngroups <= _MOST_CLASSES:
-        numbers = np.nan_to_num(np.asarray(call.receiver.ngroup(), dtype=float), nan=-1)
-        if len(numbers) == statistic.rows:
-            statistic.groups = (numbers[statistic.sample] + 1).astype(np.uint32)
+    groups = call.watch.results.groups_of(call.receiver)
+    statistic.groups = groups if len(groups) == statistic.rows else None
     return statistic
 
 
 def _requests(call: PandasCall, result: Any) -> Iterator[Tuple[Any, Any, Any]]:
     """Each column of a group-wise result, its function, and the label of its input."""
-    function = call.name if call.name in KINDS else call.argument(0, "func", "arg")
+    function = call.name if call.name in GROUP_KINDS else call.argument(0, "func", "arg")
     if result.ndim == 1:
         yield result, function, result.name
         return
@@ -159,6 +266,8 @@ def on_group_reduction(call: PandasCall) -> End:
             kind = _kind_of(function) or next(iter(kinds), None)
             if kind and (data.ndim == 1 or label in data.columns):
                 statistic = _group_statistic(call, kind, data if data.ndim == 1 else data[label])
+                if len(column) == call.receiver.ngroups <= _MOST_GROUPS:
+                    statistic.of_groups = read(column).keys(np.arange(1))[0]
                 results.add(column, (statistic,), site, holder=result)
 
     return _piecewise(call, end)
@@ -235,6 +344,8 @@ def _applying(call: PandasCall, statistics: Statistics, how: str) -> End:
 
 def on_arithmetic(call: PandasCall) -> End:
     results, site = call.watch.results, site_of(call.frame)
+    if call.name in ("__sub__", "__rsub__") and call.receiver.ndim == 1:
+        on_comparison(call)
     if not results:
         return None
     data, other = call.receiver, call.argument(0, "other")
@@ -251,7 +362,7 @@ def on_arithmetic(call: PandasCall) -> End:
 
 
 def on_comparison(call: PandasCall) -> End:
-    """`(predicted != y_test).mean()` is a score, although no metric is called."""
+    """`predicted != y_test` and `predicted - y_test` begin a score that no metric works out."""
     other = call.argument(0, "other")
     is_alike = type(other) is np.ndarray and other.shape == call.receiver.shape
     if is_alike and len(other) >= FEWEST_ROWS:

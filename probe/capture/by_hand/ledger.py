@@ -9,7 +9,7 @@ from ..content.containers import read
 from ..content.keys import MISSING
 from ..following.known import Known, Mark
 from ..following.recognition import Hints
-from ..log import Array, Rows, Table
+from ..log import Array, Rows
 from ..scope import current
 from .columns import MadeColumn, columns_made_from, is_relabelled, is_same_quantity
 from .sheets import Sheet, inverse_of
@@ -21,13 +21,15 @@ _MOST_SHEETS_OF_A_LINE = 4  # A loop over a training, a validation and a test pa
 _MOST_BYTES = 32 << 20
 _MOST_COLUMNS = 512
 _MOST_COLUMNS_READ = 512  # Of a table that is too large for its sketch to hold them all.
+_ONE_CLASS_BY_CHANCE = 1e-6  # How rarely a selection by something else may be all of one class.
 
 
 class Ledger:
     def __init__(self) -> None:
         self._sheets: List[Sheet] = []  # Newest first, as are the columns.
         self._columns: Deque[MadeColumn] = collections.deque(maxlen=_MOST_COLUMNS)
-        self._grouped: Dict[str, Statistic] = {}  # By step, until they are known to be of a target.
+        # By step, the statistics that may turn out to have used the labels.
+        self._unsettled: Dict[str, Statistic] = {}
         self._version = 0
         # For each line, how many sheets it has started since a table last reached scikit-learn.
         self.unused_sheets: Dict[Any, int] = collections.defaultdict(int)
@@ -47,11 +49,15 @@ class Ledger:
             self._sheets = kept
             columns = (made for made in self._columns if made.sheet in kept)
             self._columns = collections.deque(columns, _MOST_COLUMNS)
-            self._grouped = {k: each for k, each in self._grouped.items() if each.sheet in kept}
+            self._unsettled = {k: each for k, each in self._unsettled.items() if each.sheet in kept}
         return sheet
 
     def add(self, made: MadeColumn) -> None:
         self._columns.appendleft(made)
+        self.look_again()
+
+    def look_again(self) -> None:
+        """Tables that were compared with the sheets before must be compared once more."""
         self._version += 1
 
     def mark(self, known: Known, data: Any, recent: Sequence[Known], hints: Hints) -> bool:
@@ -119,30 +125,50 @@ class Ledger:
             if step is not None and scope is not None:
                 scope.add(step)
                 marks.append(Mark(step.id, made.order, touched, by_hand=True))
-                if statistic.grouped and statistic.is_of_one_column:
-                    self._grouped[step.id] = statistic
+                if made.sheet is statistic.sheet and statistic.in_sheet is not None:
+                    statistic.filled = made.touched
+                if statistic.filled is not None or statistic.grouped:
+                    self._unsettled[step.id] = statistic
         return tuple(marks)
 
-    def note_target(self, known: Known, table: Table) -> None:
-        """Now that the target is known, see which group statistics were of it or grouped by it."""
-        for step_id in self._grouped.keys() & set(table.made_by):
-            statistic = self._grouped[step_id]
-            assert statistic.sheet is not None and statistic.step is not None
-            positions = statistic.sheet.rows_of(known)
-            for name, values, given in known.source.targets:
-                if name == table.target and positions is not None:
-                    sample = statistic.sample
-                    in_sheet = sample if statistic.in_sheet is None else statistic.in_sheet[sample]
-                    rows = np.append(inverse_of(positions, statistic.sheet.rows), [-1])[in_sheet]
-                    rows = np.append(known.source_rows, [-1])[rows]
-                    usable = (rows >= 0) & given[rows]
-                    if is_same_quantity(statistic.keys[usable], values[rows[usable]]):
-                        statistic.step.learns = "labels"
-                    elif statistic.groups is not None and is_relabelled(
-                        statistic.groups[usable], values[rows[usable]]
-                    ):
-                        # The groups are the classes, so each row's value gives its label away.
-                        statistic.step.learns, statistic.step.supervised = "labels", True
+    def awaits_target(self, known: Known) -> List[Statistic]:
+        return [self._unsettled[name] for name in known.table.made_by if name in self._unsettled]
+
+    def note_target(self, known: Known, target: Array) -> None:
+        """`target` has the keys of the labels of `known`. Which statistics have used them?"""
+        for statistic in self.awaits_target(known):
+            sheet, step = statistic.sheet, statistic.step
+            positions = None if sheet is None else sheet.rows_of(known)
+            if sheet is None or step is None or positions is None:
+                continue
+            # The label of each row of the sheet. The last place is for the rows that are -1.
+            labels = np.append(target, np.uint32(MISSING))[inverse_of(positions, sheet.rows)]
+            labels = np.append(labels, np.uint32(MISSING))
+            own = labels[:-1] if statistic.in_sheet is None else labels[statistic.in_sheet]
+            if statistic.grouped and is_same_quantity(statistic.keys, own[statistic.sample]):
+                step.learns = "labels"
+            elif _is_by_class(statistic, own, labels):
+                step.learns, step.supervised = "labels", True
+
+
+def _is_by_class(statistic: Statistic, own: Array, labels: Array) -> bool:
+    """Whether each class got a statistic of its own, so that a row's value gives its label away.
+
+    `own` are the labels of the statistic's rows, and `labels` those of its whole sheet.
+    """
+    is_given = own != MISSING
+    if statistic.grouped:
+        groups = statistic.groups
+        return groups is not None and is_relabelled(
+            groups[is_given].astype(np.uint32), own[is_given]
+        )
+    # As in `df.loc[gaps & sick, "insulin"] = df[sick]["insulin"].median()`.
+    filled = labels[statistic.filled]
+    classes = np.unique(np.append(own[is_given], filled[filled != MISSING]))
+    if len(classes) != 1:
+        return False
+    share = (labels[labels != MISSING] == classes[0]).mean()
+    return bool(share ** int(is_given.sum()) < _ONE_CLASS_BY_CHANCE)
 
 
 def _latest_estimator(marks: Tuple[Mark, ...]) -> float:

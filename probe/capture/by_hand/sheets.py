@@ -5,7 +5,7 @@ tables once one of those reaches scikit-learn, so a program that fits nothing pa
 """
 
 import copy
-from typing import Any, Dict, Optional, Sequence, Set
+from typing import Any, Callable, Dict, Optional, Sequence, Set
 
 import numpy as np
 
@@ -22,6 +22,9 @@ from ..log import Array, Rows, Table
 _SHARE_OF_ROWS = 0.95
 _MOST_SOURCES = 8  # A loop may make a new table each round, and only the latest are used again.
 
+# For each row of a later table, its row in an earlier one or -1. None if it has none of them.
+RowFinder = Callable[[Known], Optional[Array]]
+
 
 def identity_of(index: Any) -> Any:
     """An object that pandas shares among all views of one index, and so among a frame's columns."""
@@ -33,6 +36,20 @@ def inverse_of(positions: Array, length: int) -> Array:
     inverse = np.full(length + 1, -1, np.int32)  # The last place takes the rows that are -1.
     inverse[positions] = np.arange(len(positions))
     return inverse[:-1]
+
+
+def row_finder(earlier: Known) -> RowFinder:
+    """It does not keep `earlier` alive, which would hold on to a sketch."""
+    source, in_source = earlier.source, earlier.in_source
+
+    def find(known: Known) -> Optional[Array]:
+        if known.source is not source:
+            return None
+        if in_source is None:
+            return known.source_rows
+        return np.append(inverse_of(in_source.array, source.rows), [-1])[known.source_rows]
+
+    return find
 
 
 def _positions(new: Sketch, old: Sketch, hints: Hints, with_twins: bool) -> Optional[Array]:

@@ -1,6 +1,6 @@
 """Tests for the exact signs that some statistics leave in a column, whatever library made it."""
 
-from typing import List, Optional
+from typing import Dict, List, Optional
 
 import numpy as np
 
@@ -12,7 +12,8 @@ _ROUNDING = 2.0**-23  # Of a key, relative to its value.
 # A sample of n random normal numbers has such a mean and deviation about once in 10^11 / n tries.
 _STANDARD_TOLERANCE = 1e-6
 _FEWEST_FILLED = 3  # Two equal numbers can be a duplicated row.
-_SAMPLE_ROWS = 512
+_FEWEST_AT_MEDIAN = 4  # Times as many rows as any other value has. Rounding gives smaller heaps.
+_SAMPLE_ROWS = 512  # Enough to show repeats and a grid, and quick to sort.
 
 
 def _is_symmetric(values: Array) -> bool:
@@ -76,6 +77,44 @@ def rows_filled_with_mean(values: Array, mean: float) -> Optional[Array]:
     steps = np.diff(np.unique(sample[1:]))
     is_between_steps = len(steps) and np.abs(sample[1:] - value).min() < 0.99 * steps.min()
     return None if on_grid and not is_between_steps else np.flatnonzero(filled)
+
+
+def columns_with_a_spike(numbers: Array) -> List[int]:
+    """The columns whose middle value is far commoner than its neighbours, as a filled-in one is."""
+    sample = np.sort(numbers[:, spread_rows(numbers.shape[1], _SAMPLE_ROWS)], axis=1)
+    middle = sample[:, sample.shape[1] // 2, None]
+    repeats = (sample[:, 1:] == sample[:, :-1]).sum(axis=1)
+    at_middle = (sample == middle).sum(axis=1)
+    is_varied = 2 * (repeats - at_middle) < sample.shape[1] - at_middle
+    return np.flatnonzero((at_middle >= _FEWEST_AT_MEDIAN) & is_varied).tolist()
+
+
+def rows_filled_with_median(values: Array) -> Optional[Array]:
+    """Gaps that are filled with the median leave just as many values below it as above it."""
+    middle = np.median(values)
+    filled, below, above = values == middle, (values < middle).sum(), (values > middle).sum()
+    # A round number is more likely a constant that was typed in, or a zero that means "none".
+    if below != above or below < FEWEST_DISTINCT or _are_round(np.array([middle]), 0):
+        return None
+    commonest = np.unique(values[~filled], return_counts=True)[1].max()
+    if filled.sum() < _FEWEST_AT_MEDIAN * commonest or _is_symmetric(values):
+        return None
+    return np.flatnonzero(filled)
+
+
+def extremes_of_unit_range(numbers: Array) -> Dict[int, Array]:
+    """For each column that was scaled to run from 0 to 1, the two rows that set its range.
+
+    Shares, pixels and clipped values reach 0 and 1 too, but in many rows. The powers of an even
+    grid do so in one row each, but all in the same two.
+    """
+    likely = np.flatnonzero(numbers.min(axis=1) == 0)
+    extremes = {}
+    for at in likely[numbers[likely].max(axis=1) == 1].tolist():
+        rows = np.flatnonzero((numbers[at] == 0) | (numbers[at] == 1))
+        if len(rows) == 2:
+            extremes[at] = rows
+    return extremes if len({frozenset(rows.tolist()) for rows in extremes.values()}) > 1 else {}
 
 
 def may_be_group_means(numbers: Array) -> List[int]:

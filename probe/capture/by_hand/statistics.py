@@ -17,7 +17,7 @@ from ..log import Array, Step
 from .sheets import Sheet, identity_of
 
 _MOST_RESULTS = 256  # One for each column of a wide table, computed before any is applied.
-_MOST_LABEL_BYTES = 16 << 20
+_MOST_ROW_BYTES = 16 << 20  # For row labels and groups: those of a few tables of a million rows.
 _MOST_VALUES = 4096  # Kept of a result with one value for each group.
 _VALUES_COMPARED = 16
 _RECENT = 8  # `x.max() - x.min()` is worked out right after its two parts.
@@ -54,13 +54,14 @@ class Statistic:
         self.rows, self.identity, self.labels = len(data), identity_of(data.index), labels
         self.sample = spread_rows(self.rows, _SAMPLE_ROWS)
         self.keys = read(data).keys(np.arange(1), self.sample)[0]  # Of its first column.
-        self.is_of_one_column = data.ndim == 1
-        self.groups: Optional[Array] = None  # The group of each row of the sample.
+        self.groups: Optional[Array] = None  # The number of each row's group.
+        self.of_groups: Optional[Array] = None  # The key of its value for each group, from 1 on.
         self.sites: List[Site] = []  # The lines that computed it.
         # These are set when it is first applied.
         self.step: Optional[Step] = None
         self.sheet: Optional[Sheet] = None
         self.in_sheet: Optional[Array] = None  # None: row for row.
+        self.filled: Optional[Array] = None  # For that of a selection: the sheet's rows it filled.
 
 
 Statistics = Tuple[Statistic, ...]
@@ -117,7 +118,8 @@ class Results:
         self._results: Deque[_Result] = collections.deque(maxlen=_MOST_RESULTS)  # Newest first.
         self._objects: Dict[int, Tuple[Any, Statistics, bool]] = {}
         self._labels: Tuple[Any, Optional[Array]] = (None, None)
-        self._label_bytes = 0
+        self._groups: Tuple[Any, Array] = (lambda: None, np.zeros(0))
+        self._row_bytes = 0
 
     def __bool__(self) -> bool:
         return bool(self._results or self._objects)
@@ -127,13 +129,25 @@ class Results:
         if self._labels[0] is not identity:
             labels = label_keys(data.index)
             self._labels = identity, labels
-            self._label_bytes += 0 if labels is None else labels.nbytes
-            if self._label_bytes > _MOST_LABEL_BYTES:
-                self._label_bytes = 0
-                for result in self._results:
-                    for older in result.statistics:
-                        older.labels = None
+            self._make_room(labels)
         return Statistic(kind, data, self._labels[1], grouped)
+
+    def groups_of(self, grouping: Any) -> Array:
+        """The number of each row's group, with 0 for none. Statistics of one grouping share it."""
+        if self._groups[0]() is not grouping:
+            numbers = np.nan_to_num(np.asarray(grouping.ngroup(), dtype=float), nan=-1) + 1
+            self._groups = weakref.ref(grouping), numbers.astype(np.int32)
+            self._make_room(self._groups[1])
+        return self._groups[1]
+
+    def _make_room(self, per_row: Optional[Array]) -> None:
+        """Once too much is kept for single rows, the older statistics give theirs up."""
+        self._row_bytes += 0 if per_row is None else per_row.nbytes
+        if self._row_bytes > _MOST_ROW_BYTES:
+            self._row_bytes = 0
+            for result in self._results:
+                for older in result.statistics:
+                    older.labels = older.groups = None
 
     def add(self, value: Any, statistics: Statistics, site: Site, holder: Any = None) -> None:
         """`value` is a number or a column, which is part of `holder` if that is given."""
@@ -204,20 +218,22 @@ class Results:
         site = site_of(frame)
         # NumPy makes a new object for each number. Python shares its texts and small numbers.
         is_unique = isinstance(value, np.number)
+        if is_unique:
+            own = [each for each in self._results if each.scalar is value]
+            holding = (r for r in self._results if value in r.values and r.may_have_given(site))
+            source = own[0] if own else next(holding, None)
+            return source.statistics if source else self._behind_range(value)
         for place, result in enumerate(self._results):
-            if is_unique:
-                if result.scalar is value or (
-                    value in result.values and result.may_have_given(site)
-                ):
-                    return result.statistics
-            elif self._converts_to(result, value, site, fills and place < _RECENT):
+            if self._converts_to(result, value, site, fills and place < _RECENT):
                 is_literal = _is_literal(value, frame.f_code)
                 is_telling = isinstance(value, str) or not (is_literal or value in (-1, 0, 1))
                 if is_literal and not is_telling and result.scalar is None:
                     continue  # A column of results may hold any small number.
                 if result.site == site or (is_telling and _is_in_a_variable(value, frame)):
                     return result.statistics
-        return self._behind_range(value) if is_unique else ()
+        # Unpacking a column of quantiles gives Python's numbers, and so does arithmetic on those.
+        is_worked_out = type(value) is float and not _is_literal(value, frame.f_code)
+        return self._behind_range(value) if is_worked_out and not value.is_integer() else ()
 
     def _converts_to(self, result: _Result, value: Any, site: Site, may_round: bool) -> bool:
         if isinstance(value, str) or isinstance(result.scalar, str):
@@ -233,6 +249,7 @@ class Results:
         """Arithmetic on NumPy's numbers cannot be hooked, so the usual forms are tried."""
         recent = [self._results[at] for at in range(min(_RECENT, len(self._results)))]
         known = [(float(r.scalar), r) for r in recent if isinstance(r.scalar, numbers.Real)]
+        known += [(v, r) for r in recent if r.length == 2 for v in r.values if type(v) is float]
         for high, first in known:
             # A deviation often gets a tiny number added, so that nothing is divided by zero.
             if first.statistics[0].kind == "deviation" and 0 < value - high <= 1e-5:

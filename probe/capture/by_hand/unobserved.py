@@ -49,16 +49,27 @@ class Unobserved:
         self._targets: MutableMapping[Source, _Targets] = weakref.WeakKeyDictionary()
         self._suspects: MutableMapping[Known, List[int]] = weakref.WeakKeyDictionary()
 
-    def _mark(self, name: str, learns: str, known: Known, touched: Optional[Array] = None) -> Mark:
-        """All the tables with the same rows share one step, so that one leak is one finding."""
+    def _mark(
+        self,
+        name: str,
+        learns: str,
+        known: Known,
+        touched: Optional[Array] = None,
+        learned: Optional[Array] = None,
+    ) -> Mark:
+        """The statistic came from the rows `learned` and changed those `touched`. None is all.
+
+        All the tables with the same rows share one step, so that one leak is one finding.
+        """
         steps, key = self._steps.setdefault(known.source, {}), (name, known.in_source)
         if key not in steps:
+            rows = None if learned is None else Rows(learned.astype(np.int32))
             steps[key] = Step(
                 name=f"{name} that shows in the data",
                 role="statistic",
                 learns=learns,
                 is_examined=True,
-                table=Table(rows=known.table.rows, origins=((known.table, None),)),
+                table=Table(rows=len(rows or known.source_rows), origins=((known.table, rows),)),
                 location=frames.user_location(sys._getframe()),
                 problem=None,
             )
@@ -69,7 +80,7 @@ class Unobserved:
         return Mark(step.id, step.started, rows, by_hand=True)
 
     def mark(self, known: Known) -> bool:
-        """Look for standardised columns and filled-in means. True if there are any."""
+        """Look for scaled columns, and for filled-in means and medians. True if there are any."""
         numbers, before = _numbers(known), list(known.marks)
         if numbers is None or not any(map(_is_at_most_filled, before)):
             return False
@@ -82,6 +93,16 @@ class Unobserved:
                 rows = signs.rows_filled_with_mean(numbers[at].astype(float), means[at])
                 if rows is not None:
                     known.marks[at] += (self._mark("a filled-in mean", "features", known, rows),)
+        for at in signs.columns_with_a_spike(numbers):
+            rows = None if known.marks[at] else signs.rows_filled_with_median(numbers[at])
+            if rows is not None:
+                known.marks[at] += (self._mark("a filled-in median", "features", known, rows),)
+        extremes = signs.extremes_of_unit_range(numbers)
+        for at in extremes:
+            if _is_at_most_filled(before[at]):
+                # If no extreme is a test row, the training rows alone give the same scaling.
+                rows = np.unique(list(extremes.values()))
+                known.marks[at] += (self._mark("a min-max scaling", "features", known, None, rows),)
         return known.marks != before
 
     def mark_target_means(self, known: Known, y: Any, recent: Sequence[Known]) -> bool:

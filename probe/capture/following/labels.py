@@ -47,6 +47,14 @@ def _target_keys(y: Any) -> Array:
     return cells.keys(np.arange(1))[0] if cells.width == 1 else cells.row_keys()
 
 
+def keys_of_target(y: Any, known: Known) -> Optional[Array]:
+    """None unless `y` can be read, and has a label for each row."""
+    with contextlib.suppress(Exception):
+        if y is not None and count_rows(y) == known.table.rows:
+            return _target_keys(y)
+    return None
+
+
 def _is_same_target(ours: Array, theirs: Array) -> bool:
     """Classes may have been encoded on the way, so for them only the grouping of rows counts."""
     if np.array_equal(ours, theirs):

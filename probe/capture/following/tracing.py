@@ -6,7 +6,9 @@ from types import FrameType
 from typing import Any, Callable, List, Optional
 
 from .. import frames
+from ..by_hand.choices import Choices
 from ..by_hand.ledger import Ledger
+from ..by_hand.reused_predictions import ReusedPredictions
 from ..by_hand.unobserved import Unobserved
 from ..content import chance, matching
 from ..content.sketches import Sketch, try_sketch
@@ -23,6 +25,7 @@ class Tracing:
     def __init__(self, memory: Memory, pool: Pool, hints: Hints, by_hand: Ledger) -> None:
         self._memory, self._pool, self._hints, self._by_hand = memory, pool, hints, by_hand
         self.unobserved = Unobserved()
+        self.choices, self.predictions = Choices(), ReusedPredictions()
         self.roots: Optional[List[Known]] = None  # If a list, it gets each table with new rows.
 
     def build(self, sketch: Sketch, found: List[Explanation]) -> Known:
@@ -79,6 +82,9 @@ class Tracing:
         if data is not None:
             is_cut = bool(found) and found[0][1].complete and found[0][1].found == sketch.rows
             self._mark(known, data, look_for_signs=not is_cut)
+            has_predictions = not is_cut and self.predictions.mark(known)
+            if self.choices.mark(known, data) or has_predictions:
+                lineage.restate(known)
         return known
 
     def _mark(self, known: Known, data: Any, look_for_signs: bool) -> None:

@@ -36,6 +36,7 @@ class Tracker:
         self.by_hand = Ledger()
         self._memory = Memory()
         self._tracing = Tracing(self._memory, self.pool, self.hints, self.by_hand)
+        self.choices, self.predictions = self._tracing.choices, self._tracing.predictions
         self._lock = threading.RLock()
 
     @contextlib.contextmanager
@@ -149,11 +150,16 @@ class Tracker:
         """The log's record of `data`, whose rows are `known`, with the labels that it came with."""
         with self.reading():
             if gets_split:
+                self.choices.note_split()
                 labels.describe_whole(known, data, self.pool)
             if self._tracing.unobserved.mark_target_means(known, given.y, self._memory.tables):
                 lineage.restate(known)
             table = labels.labelled(known, data, given, self.pool, in_time_order, names_target)
-            self.by_hand.note_target(known, table)
+            if self.by_hand.awaits_target(known) or self.choices.awaits_target(known):
+                target = labels.keys_of_target(given.y, known)
+                if target is not None:
+                    self.by_hand.note_target(known, target)
+                    self.choices.note_target(known, target)
             return table
 
     def stacked(self, parts: List[Optional[Table]]) -> Optional[Table]:

@@ -5,11 +5,13 @@ import sys
 from types import ModuleType
 from typing import Any, Callable, Dict, Iterator, Optional, Set
 
+from ..by_hand.rankings import note_importances
 from ..fitting import begin_fit, given_data, note_output
+from ..frames import is_library, is_plain_library
 from ..patches import Patches
 from ..scoring import begin_predict, begin_score, is_part_of_a_step, quietly
 from ..steps import follow
-from ..wrapping import HookedCall, Observer
+from ..wrapping import HookedCall, Observer, hooked
 
 # A class that derives from any of these is an estimator. Old releases lack some.
 _ROOTS = ("BaseEstimator", "ClassifierMixin", "RegressorMixin", "TransformerMixin", "ClusterMixin")
@@ -39,6 +41,12 @@ def _on_score(call: HookedCall) -> Optional[Callable[[], None]]:
     return begin_score(call, call.args[0], given_data(call), call.argument(2, "y"))
 
 
+def _on_importances(call: HookedCall) -> Optional[Callable[[], None]]:
+    if is_library(call.caller.f_code.co_filename):
+        return None
+    return lambda: note_importances(call.scope, call.args[0], call.result)
+
+
 _FITTING = ("fit", "partial_fit", "fit_transform", "fit_predict", "fit_resample")
 _PREDICTING = ("predict", "predict_proba", "predict_log_proba", "decision_function")
 _OBSERVERS: Dict[str, Observer] = {
@@ -63,6 +71,10 @@ def _hook_class(patches: Patches, cls: type) -> None:
             patches.seen.add(base)
             for name in _OBSERVERS.keys() & vars(base).keys():
                 patches.method(base, name, _OBSERVERS[name])
+            importances = vars(base).get("feature_importances_")
+            if type(importances) is property and is_plain_library(base.__module__):
+                getter = hooked(importances.fget, _on_importances)
+                patches.replace(base, "feature_importances_", importances.getter(getter))
 
 
 def _hook_new_subclasses(patches: Patches, root: Any, being_defined: Set[type]) -> None:

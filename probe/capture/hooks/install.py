@@ -28,6 +28,8 @@ _HOOKS = (
     ("sklearn.model_selection._split", "splitters"),
     ("sklearn.metrics", "metrics"),
     ("sklearn.inspection", "metrics"),
+    ("sklearn.feature_selection", "column_scores"),
+    ("scipy.stats", "column_scores"),
     ("pandas", "pandas"),
     ("optuna.study.study", "studies"),
     ("xgboost.training", "boosters"),

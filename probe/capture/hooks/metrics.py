@@ -6,8 +6,10 @@ import sys
 from types import ModuleType
 from typing import Callable, Optional
 
+from ..by_hand.rankings import note_scores
 from ..patches import Patches
-from ..scoring import begin_metric, begin_score, quietly
+from ..scoring import begin_metric, begin_score, is_part_of_a_step, quietly
+from ..steps import follow
 from ..wrapping import HookedCall, Observer
 
 _TRUTHS = ("y_true", "labels_true", "y1")
@@ -36,8 +38,17 @@ def _on_scorer(call: HookedCall) -> Optional[Callable[[], None]]:
 
 
 def _on_inspection(call: HookedCall) -> Callable[[], None]:
+    scope, data = call.scope, call.argument(1, "X")
+    ranks = call.function.__name__ != "partial_dependence" and not is_part_of_a_step(call)
+    known = follow(scope, data, call.frame) if ranks else None
     quietly(call)
-    return lambda: None
+
+    def end() -> None:
+        scores = getattr(call.result, "importances_mean", None)
+        if known is not None:
+            note_scores(scope, call.frame, "permutation_importance", known, data, scores)
+
+    return end
 
 
 def place(patches: Patches, module: ModuleType) -> None:

@@ -14,9 +14,10 @@ import weakref
 from types import FrameType, FunctionType, MethodType, ModuleType
 from typing import Any, Callable, Dict, List, Optional, Tuple
 
-from .. import frames
+from .. import frames, wrapping
 from ..by_hand import calls
 from ..by_hand.calls import End, PandasCall, Watch
+from ..by_hand.statistics import is_pandas
 from ..content.keys import Unreadable
 from ..following.tracker import Tracker
 from ..patches import Patches
@@ -40,9 +41,20 @@ _OF_TABLES: Dict[str, Observer] = {
     **dict.fromkeys(("fillna", "replace", "where", "mask", "clip"), calls.on_filling),
     **dict.fromkeys(("map", "apply"), calls.on_mapping),
     **dict.fromkeys(("merge", "join"), calls.on_merge),
+    "describe": calls.on_description,
+}
+_OF_FRAMES: Dict[str, Observer] = {
+    **dict.fromkeys(("corr", "corrwith"), calls.on_correlation),
+    "pivot_table": calls.on_pivot,
+}
+# `np.mean(column)` calls the column's own method. These turn the column into an array instead.
+_OF_NUMPY = {
+    **{"nan" + name: name for name in ("mean", "median", "std", "var", "min", "max", "quantile")},
+    **dict.fromkeys(("quantile", "percentile", "nanpercentile"), "quantile"),
+    "median": "median",
 }
 _OF_GROUPS: Dict[str, Observer] = {
-    **dict.fromkeys((*calls.KINDS, "agg", "aggregate", "apply"), calls.on_group_reduction),
+    **dict.fromkeys((*calls.GROUP_KINDS, "agg", "aggregate", "apply"), calls.on_group_reduction),
     "transform": calls.on_group_transform,
 }
 
@@ -174,22 +186,31 @@ class _Hook:
         return MethodType(self.function, owner)
 
 
-def _on_merge_function(call: HookedCall) -> Optional[Callable[[], None]]:
-    scope, frame, left = call.scope, call.caller, call.argument(0, "left")
-    if _user_frame(frame) is not frame or not _is_worth_watching(scope, "merge", left, frame):
-        return None
-    merge = PandasCall(scope, frame, "merge", left, call.args[1:], call.kwargs)
-    end = _guarded(scope, frame, calls.on_merge, merge)
-    return (lambda: _guarded(scope, frame, end, call.result)) if end else None
+@functools.lru_cache(maxsize=None)
+def _function_observer(name: str, observer: Observer) -> wrapping.Observer:
+    """Treats a function as a method of its first argument, if that is a column or a frame."""
+
+    def observe(call: HookedCall) -> Optional[Callable[[], None]]:
+        scope, data = call.scope, call.argument(0, "left", "data", "x", "a")
+        frame = frames.caller_of_numpy(call.frame)
+        if not is_pandas(data) or frames.is_library(frame.f_code.co_filename):
+            return None
+        if not _is_worth_watching(scope, name, data, frame):
+            return None
+        as_method = PandasCall(scope, frame, name, data, call.args[1:], call.kwargs)
+        end = _guarded(scope, frame, observer, as_method)
+        return (lambda: _guarded(scope, frame, end, call.result)) if end else None
+
+    return observe
 
 
 def place(patches: Patches, module: ModuleType) -> None:
     groups, indexers = module.core.groupby, module.core.indexing
     for cls, observers in (
-        (module.Series, _OF_TABLES),
+        (module.Series, {**_OF_TABLES, "corr": calls.on_pair_correlation}),
         (module.Series, dict.fromkeys(("__eq__", "__ne__"), calls.on_comparison)),
         (module.Series, dict.fromkeys(_ORDERINGS, calls.on_threshold)),
-        (module.DataFrame, _OF_TABLES),
+        (module.DataFrame, {**_OF_TABLES, **_OF_FRAMES}),
         (getattr(groups, "SeriesGroupBy", None), _OF_GROUPS),
         (getattr(groups, "DataFrameGroupBy", None), _OF_GROUPS),
         (getattr(indexers, "_LocIndexer", None), {"__setitem__": calls.on_assignment}),
@@ -198,4 +219,13 @@ def place(patches: Patches, module: ModuleType) -> None:
             function = getattr(cls, name, None)
             if isinstance(function, FunctionType):
                 patches.replace(cls, name, _Hook(name, function, observer))
-    patches.method(module, "merge", _on_merge_function)
+    for name, observer in (
+        ("merge", calls.on_merge),
+        ("pivot_table", calls.on_pivot),
+        ("qcut", calls.on_quantile_bands),
+    ):
+        patches.method(module, name, _function_observer(name, observer))
+    for name, kind in _OF_NUMPY.items():
+        # What NumPy exports only dispatches to this function, and may be written in C.
+        dispatcher = getattr(sys.modules["numpy"], name, None)
+        patches.function(dispatcher, "__wrapped__", _function_observer(kind, calls.on_numpy))

@@ -19,6 +19,12 @@ from .tables import (
 )
 
 
+def can_be_refitted(step: Step) -> bool:
+    """What the program itself worked out or put in the table stays as it is in a replay."""
+    is_by_hand = step.role in ("statistic", "choice") or step.is_reused
+    return step.learns != "nothing" and not is_by_hand
+
+
 class Part(NamedTuple):
     """The columns of a recipe that one step made."""
 
@@ -99,7 +105,7 @@ class Recipes:
 
     def _any_learned(self, step_ids: Iterable[str]) -> bool:
         steps = map(self._steps.get, step_ids)
-        return any(s and s.learns != "nothing" and s.role != "statistic" for s in steps)
+        return any(step and can_be_refitted(step) for step in steps)
 
     def _rows_given(self, output: Output, positions: Array) -> Array:
         """For a sampler, the real rows that belong on the same side as these rows of its output."""

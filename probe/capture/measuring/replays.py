@@ -15,7 +15,7 @@ from ..log import Activity, Array, Log, Replay, Step
 from ..scope import Context, Scope, Shared
 from ..scoring import number_in
 from .keeping import Batch, Data, Fitting, Keeper, Scored, Scorer
-from .recipes import Recipes, Sides, new_estimator
+from .recipes import Recipes, Sides, can_be_refitted, new_estimator
 from .tables import CannotReplay, RowIds, first_places, take
 
 # Sums that run over several threads differ in their last digits. A report shows far fewer.
@@ -154,7 +154,7 @@ class _Replayer:
         names = dict.fromkeys([*fold.train.data.table.made_by, *fold.test.data.table.made_by])
         leaking = []
         for step in filter(None, map(self._steps.get, names)):
-            if step.table is None or step.learns == "nothing" or step.role == "statistic":
+            if step.table is None or not can_be_refitted(step):
                 continue
             # A sampler's copies put a row on both sides, and its made-up rows are in no table.
             is_sampler = step.learns == "resamples"
