@@ -105,7 +105,8 @@ def run(args: argparse.Namespace) -> int:
     from probe.output.console import make_console
     from probe.questions.answers import conclude
     from probe.questions.shipped_table import shipped_table
-    from probe.questions.views.terminal import answer_result, print_answers
+    from probe.questions.views.answers_json import answer_result
+    from probe.questions.views.terminal import print_answers
     from probe.report.json_results import write_results
 
     answers = conclude(outcomes, questions, shipped_table())

@@ -10,6 +10,7 @@ from probe.analysis.phrases import counted
 from probe.analysis.scores import best_candidate
 from probe.analysis.two_recordings import RunDiff, overall
 from probe.output.console import indented, plain
+from probe.report.run_lines import metric_name
 
 _STYLES = {Agreement.SAME_ORDER: "bold green", Agreement.DIFFERENT_ROWS: "bold red"}
 _CONCLUSIONS = {
@@ -36,8 +37,8 @@ def _details(diff: RunDiff) -> Iterator[str]:
     first, second = best_candidate(diff.first), best_candidate(diff.second)
     if first and second:
         yield f"mean score: {first.mean:.6g} in A, {second.mean:.6g} in B"
-        metrics = [run.metric or "score" for run in (diff.first, diff.second)]
-        if metrics[0] != metrics[1]:
+        metrics = [metric_name(run.metric) for run in (diff.first, diff.second)]
+        if all(metrics) and metrics[0] != metrics[1]:
             yield "the metrics differ: {} in A, {} in B".format(*metrics)
 
 

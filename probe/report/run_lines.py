@@ -109,9 +109,13 @@ def _range(values: Sequence[float], written: Callable[[float], str] = number) ->
     return lowest if lowest == highest else f"{lowest} to {highest}"
 
 
+def metric_name(metric: str | None) -> str:
+    """Empty for a model's own `score`, since the probe does not know which metric that is."""
+    return "" if metric is None or metric == "score" else metric.removesuffix("_score")
+
+
 def _metric_prefix(metric: str | None) -> str:
-    """A model's own `score` goes unnamed, since the probe does not know which metric that is."""
-    return "" if metric in (None, "score") else f"{str(metric).removesuffix('_score')} "
+    return f"{metric_name(metric)} ".lstrip()
 
 
 def _score(group: RunGroup) -> str:

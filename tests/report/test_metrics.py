@@ -87,10 +87,10 @@ def test_pooling_explains_a_gap_only_between_scores_of_one_metric(recorded, metr
     assert kinds == ["same-folds"] + ["pooled-against-mean"] * is_said
 
 
-@pytest.mark.parametrize("other", ["r2", SQUARED])
+@pytest.mark.parametrize("other", ["r2", None, SQUARED])
 def test_diff_says_when_two_scores_are_of_different_metrics(recorded, tmp_path, capsys, other):
     for name, scoring in ("a", "r2"), ("b", other):
         work = partial(cross_val_score, Ridge(), X, y, cv=2, scoring=scoring)
         recorded(work).save(tmp_path / name)
     assert main(["diff", str(tmp_path / "a"), str(tmp_path / "b")]) == 0
-    assert (f"r2 in A, {other} in B" in capsys.readouterr().out) == (other != "r2")
+    assert ("the metrics differ: r2 in A" in capsys.readouterr().out) == (other == SQUARED)

@@ -1,7 +1,6 @@
-"""Shows the answers of `probe ask`, in a terminal and as JSON."""
+"""Shows the answers of `probe ask` in a terminal."""
 
 from collections.abc import Iterator, Sequence
-from typing import Any
 
 from rich.columns import Columns
 from rich.console import Console, Group, RenderableType
@@ -15,7 +14,6 @@ from probe.questions.answers import Answer
 from probe.questions.catalogue import Question
 from probe.questions.observing import ExperimentRun
 from probe.questions.shipped_table import AnswerTable
-from probe.report.json_results import evidence_result
 from probe.report.summary import environment_line
 from probe.report.terminal_details import candidate_map, verdict_text
 
@@ -140,35 +138,3 @@ def print_answers(console: Console, answers: Sequence[Answer], table: AnswerTabl
         blocks = [_one_question([a for a in answers if a.question is q]) for q in questions]
     for place, block in enumerate(blocks):
         console.print(Trimmed(Group(*[""] * bool(place), *block)))
-
-
-def _trial_result(trial: ExperimentRun) -> dict[str, Any]:
-    result = evidence_result(trial.evidence)
-    return {"runs": result["runs"], "findings": result["findings"], "printed": trial.printed}
-
-
-def answer_result(answer: Answer) -> dict[str, Any]:
-    """One entry of `--json`. The control's findings are kept apart, since they are deliberate."""
-    asked_for = {"sklearn": answer.choice.release} if answer.choice.release else {}
-    result: dict[str, Any] = {
-        "environment": answer.versions or asked_for,
-        "label": answer.choice.label,
-        "question": answer.question.id,
-        "answer": answer.word,
-        "reason": answer.reason,
-        "contradiction": answer.contradiction,
-        "on_record": answer.on_record or None,
-        **(_trial_result(answer.trial) if answer.trial else {"runs": [], "findings": []}),
-    }
-    if answer.lacks_control:
-        result["control"] = None
-    if answer.control:
-        result["control"] = {
-            "description": answer.control.description,
-            "answer": "yes" if answer.control.value else "no",
-            **_trial_result(answer.control),
-        }
-    if answer.comparison:
-        result["compared_with"] = answer.comparison.release
-        result["changed"] = answer.comparison.changed
-    return result
