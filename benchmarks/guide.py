@@ -39,7 +39,7 @@ def runs_experiment(chapter):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--runs", type=int, default=5)
+    parser.add_argument("--runs", type=int, default=1)
     runs = parser.parse_args().runs
     cases = [("the list", [], False)]
     cases += [(str(c.number), [str(c.number)], runs_experiment(c)) for c in load_chapters()]

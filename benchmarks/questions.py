@@ -14,9 +14,10 @@ def main():
         "probe": command(PROBE),
         "probe cite same-splits": command(PROBE, "cite", "same-splits"),
         "probe ask --all": command(PROBE, "ask", "--all"),
+        "probe ask --list": command(PROBE, "ask", "--list"),
     }
-    times = warm_times(rivals, rounds=5)
-    targets = {IMPORT: "", "probe ask --all": "5.00"}
+    times = warm_times(rivals, rounds=3)
+    targets = {IMPORT: "", "probe ask --all": "5.00", "probe ask --list": ""}
     print_table_head("command", "seconds", "target")
     for name, seconds in times.items():
         print_row(f"`{name}`", f"{seconds:.2f}", targets.get(name, f"{times[IMPORT] + 0.5:.2f}"))

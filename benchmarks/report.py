@@ -1,7 +1,6 @@
 """The whole `probe show` process on recordings of 1,000 runs, and the length of its report."""
 
 import os
-import resource
 import tempfile
 from pathlib import Path
 
@@ -9,11 +8,11 @@ from sklearn.datasets import make_classification
 from sklearn.dummy import DummyClassifier
 from sklearn.model_selection import GridSearchCV, KFold, cross_val_score, train_test_split
 from sklearn.preprocessing import StandardScaler
-from timing import PROBE, command, print_row, print_table_head, timed
+from timing import PROBE, children_cpu_seconds, command, print_row, print_table_head, timed
 
 import probe
 
-RUNS, ROUNDS = 1000, 7
+RUNS, ROUNDS = 1000, 5
 X, y = make_classification(200, random_state=0)
 
 
@@ -43,10 +42,6 @@ JOBS = {
 }
 
 
-def children_seconds():
-    return sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
-
-
 def measure(name, saved):
     with probe.record() as recording:
         for seed in range(RUNS):
@@ -56,15 +51,16 @@ def measure(name, saved):
     show, wall, processor = command(PROBE, "show", saved), [], []
     lines = len(show().stdout.splitlines())  # This round also writes the bytecode.
     for _ in range(ROUNDS):
-        before = children_seconds()
+        before = children_cpu_seconds()
         wall.append(timed(show)[0])
-        processor.append(children_seconds() - before)
-    print_row(name, f"{min(wall):.2f}", f"{min(processor):.2f}", str(lines))
+        processor.append(children_cpu_seconds() - before)
+    full = timed(command(PROBE, "show", "--full", saved))[0]
+    print_row(name, f"{min(wall):.2f}", f"{min(processor):.2f}", str(lines), f"{full:.2f}")
 
 
 if __name__ == "__main__":
     os.environ["COLUMNS"] = "80"
-    print_table_head(f"{RUNS:,} runs of", "seconds", "CPU seconds", "lines")
+    print_table_head(f"{RUNS:,} runs of", "seconds", "CPU seconds", "lines", "with `--full`")
     with tempfile.TemporaryDirectory() as scratch:
         for job in JOBS:
             measure(job, Path(scratch, "saved"))

@@ -20,6 +20,8 @@ LOOKUPS = [
 TARGETS = {
     "source evaluate_candidates": "0.5",
     "source _fit_and_score": "0.5",
+    "source best_score_": "0.5",
+    "source coef_": "",
     "history BaseSearchCV._run_search": "2",
     "history BaseSearchCV": "2",
     "history check_array": "2",

@@ -1,7 +1,9 @@
 """Measuring, and printing the results as Markdown."""
 
 import gc
+import os
 import subprocess
+import sys
 import sysconfig
 import time
 import tracemalloc
@@ -10,8 +12,21 @@ from pathlib import Path
 PROBE = Path(sysconfig.get_path("scripts"), "probe")
 
 
-def command(*words):
-    return lambda: subprocess.run(words, check=True, capture_output=True)
+def command(*words, statuses=(0,)):
+    """A function that runs the command. Any other exit status stops the benchmark."""
+
+    def run():
+        done = subprocess.run(words, capture_output=True)
+        if done.returncode not in statuses:
+            sys.exit(f"{words} ended with {done.returncode}:\n{done.stderr.decode()}")
+        return done
+
+    return run
+
+
+def children_cpu_seconds():
+    """The CPU time of the commands that have ended so far."""
+    return os.times().children_user + os.times().children_system
 
 
 def timed(work):

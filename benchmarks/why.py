@@ -1,13 +1,20 @@
 """How often `probe why` ranks the true cause first, and how long it takes across releases."""
 
 import json
-import os
 import subprocess
 import sys
 import tempfile
 from pathlib import Path
 
-from timing import PROBE, command, print_row, print_table_head, timed, warm_times
+from timing import (
+    PROBE,
+    children_cpu_seconds,
+    command,
+    print_row,
+    print_table_head,
+    timed,
+    warm_times,
+)
 
 ROOT = Path(__file__).parents[1]
 sys.path.append(str(ROOT / "tests" / "support"))
@@ -43,16 +50,12 @@ def print_ranks():
         )
 
 
-def processor_seconds():
-    return os.times().children_user + os.times().children_system
-
-
 def print_time(name, script, target):
     plain = warm_times({name: command(sys.executable, script)}, rounds=3)[name]
     why("1.0..latest", script)  # Builds the environments, and writes their bytecode.
-    before = processor_seconds()
+    before = children_cpu_seconds()
     seconds, (_, runs) = timed(lambda: why("1.0..latest", script))
-    spent = processor_seconds() - before
+    spent = children_cpu_seconds() - before
     print_row(name, f"{plain:.1f}", str(runs), f"{seconds:.1f}", f"{spent:.1f}", target)
 
 
