@@ -38,14 +38,13 @@ class Counting:
     def _add_classes(self, attempts: list[Attempt]) -> None:
         """By hand, labels come with the parts of a table and not with the whole."""
         tables = dict.fromkeys(part.table for attempt in attempts for part in attempt.parts)
-        labelled = [table for table in tables if table.class_names and table.targets is not None]
+        labelled = [table for table in tables if table.class_names]
         names = list(dict.fromkeys(name for table in labelled for name in table.class_names or ()))
-        codes = np.full(self.table.rows, -1, np.int32) if names else None
-        if (
-            codes is None
-            or len({table.class_names[0][:1] == "#" for table in labelled if table.class_names}) > 1
-        ):
+        # A class that is tagged in one table and named in another would count as two.
+        are_tagged = {table.class_names[0][:1] == "#" for table in labelled if table.class_names}
+        if len(are_tagged) != 1:
             return
+        codes = np.full(self.table.rows, -1, np.int32)
         for table in labelled:
             rows = self._index.find(Part(table), self.table)
             rows = np.arange(table.rows) if rows is None else as_array(rows)

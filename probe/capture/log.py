@@ -109,6 +109,20 @@ class Entry:
         self.__dict__.update(fields)
 
 
+class MaybeRows:
+    """A field that gives an array, and may hold it as `Rows`, which can wait on disk."""
+
+    def __set_name__(self, owner: type, name: str) -> None:
+        self._name = name
+
+    def __get__(self, entry: Optional[Entry], owner: type) -> Optional[Array]:
+        held = entry and vars(entry).get(self._name)
+        return held.array if isinstance(held, Rows) else held
+
+    def __set__(self, entry: Entry, value: Union[Array, Rows, None]) -> None:
+        vars(entry)[self._name] = value
+
+
 class Table(Entry):
     """A data set that some call received: where its rows came from, never what they hold."""
 
@@ -130,7 +144,7 @@ class Table(Entry):
     # Two targets of many values share most of these if they share most values, as windows do.
     target_marks: Tuple[str, ...] = ()
     values_tag: Optional[str] = None  # Equal where the first rows hold the same values.
-    targets: Optional[Array] = None
+    targets: MaybeRows = MaybeRows()  # Every fold of a loop by hand has its own.
     class_names: Optional[List[str]] = None
     sorted_by_target: bool = False  # Said only of a numeric target, since that has no `targets`.
     groups: Optional[Array] = None

@@ -5,7 +5,7 @@ import typing
 from collections.abc import Callable
 from typing import Any, Union
 
-from probe.capture.log import Array, Entry, Rows, Table
+from probe.capture.log import Array, Entry, MaybeRows, Rows, Table
 
 Reader = Callable[[Any], Any]
 
@@ -61,6 +61,8 @@ class Decoder:
             return lambda place: _item(self._arrays, place).stored
         if kind is Table:
             return functools.partial(_item, self.tables)
+        if kind is MaybeRows:
+            return self.reader(Rows | None)
         if kind is Rows:
             return self._rows
         if isinstance(kind, type) and issubclass(kind, tuple):

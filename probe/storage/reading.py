@@ -64,10 +64,11 @@ def _check_range(codes: Array | Rows | None, lowest: int, end: int) -> None:
 
 def _check_table(table: Table, declared_rows: int) -> None:
     require(0 <= table.rows <= _MOST_ROWS, "a table has an impossible size")
-    for column in (table.targets, table.groups, table.times, table.copies):
+    targets = vars(table).get("targets")  # As it is held, since unrolling it could take any size.
+    for column in (targets, table.groups, table.times, table.copies):
         require(column is None or len(column) == table.rows, "a table's columns differ in length")
-    require((table.targets is None) == (table.class_names is None), "classes lack their names")
-    _check_range(table.targets, 0, len(table.class_names or ()))
+    require((targets is None) == (table.class_names is None), "classes lack their names")
+    _check_range(targets, 0, len(table.class_names or ()))
     for codes in (table.groups, table.times):
         # The frames that hold a declared column share one numbering.
         _check_range(codes, -1, max(table.rows, declared_rows))

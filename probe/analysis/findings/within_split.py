@@ -197,7 +197,10 @@ def class_missing_from_fold(run: Run) -> Finding | None:
     for fits in together.values():
         trained, tested = np.zeros((2, len(names) + 1), dtype=bool)  # The last is for no label.
         for fit in fits:
-            trained.put(classes.take(fit.split.train), True)
+            train = fit.split.train
+            trained.put(classes.take(train[:256]), True)  # These mostly have every class already.
+            if np.count_nonzero(trained[:-1]) < len(names):
+                trained.put(classes.take(train), True)
         if np.count_nonzero(trained[:-1]) == len(names):
             continue
         for fit in fits:

@@ -99,22 +99,35 @@ def _target_marks(keys: Array) -> Tuple[str, ...]:
     return tuple(tag(end) for half in halves.T for end in extremes(half))
 
 
-def _classes(y: Any, keys: Array, named: bool) -> Optional[Tuple[Array, List[str]]]:
+def _numbered(values: Array, keys: Array) -> Optional[Tuple[Array, Array]]:
+    """Each row's place among the sorted labels, and those labels. None if there are too many."""
+    if values.dtype.kind in "biu":
+        lowest, highest = extremes(values)
+        if lowest >= 0 and highest < _MOST_CLASSES:  # The usual case, which needs no sorting.
+            numbers = values.astype(np.intp, copy=False)
+            is_label = np.bincount(numbers) > 0
+            return (is_label.cumsum() - 1)[numbers], np.flatnonzero(is_label).astype(values.dtype)
     distinct = np.unique(keys)
-    values = np.asarray(y).reshape(len(keys), -1)
-    if len(distinct) > _MOST_CLASSES or values.shape[1] > 1:
+    if len(distinct) > _MOST_CLASSES:
         return None
     codes = distinct.searchsorted(keys)
     examples = np.empty(len(distinct), np.int64)
     examples[codes] = np.arange(len(codes))
-    labels = values[examples, 0]
-    if labels.dtype.kind == "f" and (labels != np.floor(labels)).any():
-        return None  # A classifier refuses these: they are measurements.
-    order = np.argsort(labels)
+    order = np.argsort(values[examples])
+    return np.argsort(order)[codes], values[examples[order]]
+
+
+def _classes(y: Any, keys: Array, named: bool) -> Optional[Tuple[Array, List[str]]]:
+    values = np.asarray(y).reshape(len(keys), -1)
+    numbered = _numbered(values[:, 0], keys) if values.shape[1] == 1 else None
+    if numbered is None:
+        return None
+    codes, labels = numbered
     if labels.dtype.kind == "f":
+        if (labels != np.floor(labels)).any():
+            return None  # A classifier refuses these: they are measurements.
         labels = labels.astype(np.int64)  # So that 1.0 and 1 are one class.
-    names = [shorten(str(label)) if named else f"#{tag(str(label))}" for label in labels[order]]
-    return np.argsort(order)[codes], names
+    return codes, [shorten(str(each)) if named else f"#{tag(str(each))}" for each in labels]
 
 
 def _is_sorted(y: Any) -> bool:
@@ -191,7 +204,7 @@ def labelled(
                 table.target_marks = _target_marks(keys)
             classes = labels.classes and _classes(labels.y, keys, labels.classes == "named")
             if classes:
-                table.targets, table.class_names = pool.share(classes[0]).array, classes[1]
+                table.targets, table.class_names = pool.share(classes[0]), classes[1]
             elif names_target and _is_sorted(labels.y):
                 table.sorted_by_target = True
     if plain.copies is not None and keys is not None:  # With another outcome, a row is no copy.
@@ -203,7 +216,8 @@ def labelled(
     if in_time_order and plain.times is None:
         with contextlib.suppress(Exception):
             _add_times(table, data, pool, in_time_order=True)
-    arrays = map(id, (table.targets, table.groups, table.times, table.copies))
+    # The pool has one object for each content, and the table that is kept keeps these alive.
+    arrays = (id(vars(table).get(name)) for name in ("targets", "groups", "times", "copies"))
     return known.labelled.setdefault(
         (table.target, str(table.class_names), table.digest, *arrays), table
     )
