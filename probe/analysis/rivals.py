@@ -14,7 +14,7 @@ from probe.analysis.candidates import Candidates
 from probe.analysis.evaluations import Attempt
 from probe.analysis.grouping import RowSet, RowSets, grouped
 from probe.analysis.phrases import at
-from probe.analysis.rows import Part, RowIndex, are_among, plain, root_of
+from probe.analysis.rows import Part, RowIndex, connected, plain, root_of
 from probe.capture.log import Array, Table
 
 
@@ -117,15 +117,11 @@ class Rivalry:
 
     def _overlapping(self, groups: list[list[Attempt]]) -> list[list[Attempt]]:
         """Joins the groups that share rows."""
-        joined: dict[object, list[tuple[Array, list[Attempt]]]] = defaultdict(list)
-        for group in groups:
-            ids, pieces = self._ids(group), joined[root_of(group[0].table)]
-            touching = [piece for piece in pieces if are_among(ids, piece[0]).any()]
-            pieces[:] = [piece for piece in pieces if not any(piece is each for each in touching)]
-            if touching:
-                ids = np.unique(np.concatenate([ids, *(piece[0] for piece in touching)]))
-            pieces.append((ids, [a for piece in touching for a in piece[1]] + group))
-        return [attempts for pieces in joined.values() for _, attempts in pieces]
+        return [
+            [attempt for place in places for attempt in alike[place]]
+            for alike in grouped(groups, lambda group: root_of(group[0].table))
+            for places in connected(map(self._ids, alike))
+        ]
 
     def _maybe_one_table(self, parts: list[list[Attempt]], in_search: bool) -> list[list[Attempt]]:
         """Joins the groups that may be on one table after all, although they share no known row.
@@ -180,7 +176,8 @@ class Rivalry:
         if len(groups) == 1:
             return groups
         nested = [g for g in groups if count_rivals(g) > 1 and self._is_outer_training_part(g)]
-        rest = self._overlapping([g for g in groups if not any(g is each for each in nested)])
+        is_nested = set(map(id, nested))
+        rest = self._overlapping([g for g in groups if id(g) not in is_nested])
         parts = nested + self._maybe_one_table(rest, in_search)
         return [sorted(part, key=lambda attempt: attempt.activity.started) for part in parts]
 

@@ -1,7 +1,7 @@
 """Gives every row of a recording one number, and finds the rows of one table in another."""
 
 from bisect import bisect_right
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -221,7 +221,32 @@ def positions_of(ids: Array, among: Array) -> Array:
 
 def are_among(ids: Array, among: Array) -> Array:
     span = int(max(ids.max(initial=0), among.max(initial=0))) + 1
-    if span > 64 * (len(among) + len(ids)) + 65536:
+    if span > 64 * (len(among) + len(ids)) + 65536:  # Clearing such a mask costs more than a sort.
         return positions_of(ids, among) >= 0
     found: Array = mask_of(among, span)[ids]
     return found
+
+
+def connected(sets: Iterable[Array]) -> list[list[int]]:
+    """The places of the sets of ids that overlap, directly or through others."""
+    latest = np.zeros(0, np.int32)  # For each id, the last set that held it, counted from 1.
+    merged_into: dict[int, int] = {}
+    members: dict[int, list[int]] = {}
+    for number, ids in enumerate(sets, 1):
+        if (needed := int(ids.max(initial=0)) + 1) > len(latest):
+            # Zeros take no memory until they are written, and the ids may start high.
+            held, earlier = np.flatnonzero(latest), latest
+            latest = np.zeros(2 * needed, np.int32)
+            latest[held] = earlier[held]
+        touched = set()
+        for other in np.flatnonzero(np.bincount(latest[ids])[1:]) + 1:
+            path = [int(other)]
+            while path[-1] in merged_into:
+                path.append(merged_into[path[-1]])
+            touched.add(path[-1])
+            merged_into.update(dict.fromkeys(path[:-1], path[-1]))
+        merged_into.update(dict.fromkeys(touched, number))
+        members[number] = [place for each in sorted(touched) for place in members.pop(each)]
+        members[number].append(number - 1)
+        latest[ids] = number
+    return list(members.values())

@@ -116,7 +116,7 @@ class MaybeRows:
         self._name = name
 
     def __get__(self, entry: Optional[Entry], owner: type) -> Optional[Array]:
-        held = entry and vars(entry).get(self._name)
+        held = None if entry is None else vars(entry).get(self._name)
         return held.array if isinstance(held, Rows) else held
 
     def __set__(self, entry: Entry, value: Union[Array, Rows, None]) -> None:

@@ -9,6 +9,9 @@ from sklearn.metrics import mean_absolute_error
 from sklearn.model_selection import KFold, LeaveOneOut, cross_val_score
 
 import probe
+from probe.capture.content import sketches
+from probe.capture.content.matching import as_stretch
+from probe.capture.following import memory
 from probe.capture.following.tracker import Tracker
 
 random = np.random.RandomState(0)
@@ -66,3 +69,22 @@ def test_equal_outputs_of_two_steps_keep_their_own_history(leaky_first, used):
         cross_val_score(Ridge(), outputs[used], y, cv=KFold(2))
     assert np.array_equal(*outputs.values())
     assert bool(recording.findings) == (used == "leaky")
+
+
+def test_the_table_that_folds_are_cut_from_outlasts_them(monkeypatch):
+    monkeypatch.setattr(memory, "_MOST_BYTES", 0)
+    tracker = Tracker()
+    whole = tracker.follow(X, None)
+    parts = [tracker.follow(X[start : start + 10], None) for start in range(0, 50, 5)]
+    assert {part.source for part in parts} == {whole.source}
+    assert len(tracker.remembered()) == 5
+
+
+def test_slices_are_still_placed_once_their_table_is_indexed(monkeypatch):
+    monkeypatch.setattr(sketches, "_SCANS_LIKE_A_SORT", 1)
+    data = np.column_stack([np.arange(60) // 3, X])
+    whole = sketches.try_sketch(data)
+    for start in (1, 2, 31, 55):
+        stretch = as_stretch(sketches.try_sketch(data[start : start + 3]), whole)
+        assert stretch is None or stretch[0] == start
+    assert as_stretch(sketches.try_sketch(data[30:33]), whole).tolist() == [30, 31, 32]

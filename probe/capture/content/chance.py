@@ -23,6 +23,7 @@ def is_counter(keys: Array) -> bool:
     if len(steps) < 2:
         return True
     # The first rows of a shuffled counter leave gaps, but each is a whole number of steps.
+    # A step under 0.0001 is the rounding of a measurement, and 0.01 allows for that of a key.
     multiples = steps / steps.min()
     return bool(steps.min() >= 1e-4 and np.abs(multiples - np.round(multiples)).max() < 1e-2)
 

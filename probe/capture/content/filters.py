@@ -7,6 +7,7 @@ import numpy as np
 from ..log import Array
 
 _SLOT_BITS = 19  # One bit for each slot makes 64 KB.
+_FEWEST_KEYS = 128  # Fewer are searched in less time than a filter takes to make.
 _MOST_KEYS = 1 << 15  # With more, over 6% of all other keys would pass.
 
 
@@ -16,8 +17,8 @@ def _slots(keys: Array) -> Array:
 
 
 def key_filter(keys: Array) -> Optional[Array]:
-    """None for so many keys that a filter would be of no use."""
-    if keys.size > _MOST_KEYS:
+    """None where a filter would be of no use."""
+    if not _FEWEST_KEYS <= keys.size <= _MOST_KEYS:
         return None
     taken = np.zeros(1 << _SLOT_BITS, dtype=bool)
     taken[_slots(keys)] = True

@@ -20,6 +20,7 @@ from .matching import (
 from .sketches import Sketch
 
 _ANCHOR_ROWS = 128  # A sample of the new table, enough to show which columns belong together.
+_FEWEST_MEASURED = chance.FEWEST_DISTINCT // 2  # Measurements recur less easily than counts.
 # An overlap of one row in a hundred will most likely show in a sample of this size.
 _SAMPLE_ROWS, _SAMPLE_COLUMNS = 192, 6
 _SAMPLE_ROWS_OF_ALL = 12  # Where a table is of use only if it holds every row, a few will do.
@@ -42,11 +43,12 @@ def _pairs_by_values(new: Sketch, old: Sketch) -> Pairs:
     """Pair columns one by one, as long as some sample rows can still be found in the old table."""
     sample = new.keys[:, spread_rows(new.rows, _ANCHOR_ROWS)]
     ordered_columns = np.sort(old.keys, axis=1)
-    their_sample = ordered_columns[:, spread_rows(old.rows, 512)]
+    their_sample = ordered_columns[:, spread_rows(old.rows, 4 * _ANCHOR_ROWS)]
     options: List[Tuple[float, int, int, int]] = []
     for i in chance.by_variety(sample, COLUMNS_TRIED).tolist():
         values = np.unique(sample[i])
         hits = are_among(their_sample, values).sum(axis=1)
+        # Each costs a search, so of a wide table only the three likeliest are tried.
         for j in np.argsort(-hits, kind="mergesort")[: 8 if len(hits) <= 8 else 3].tolist():
             shared = int(are_among(values, ordered_columns[j]).sum())
             if shared > 1 or (shared and new.rows == 1):
@@ -99,6 +101,7 @@ def _ordered(joint: Array, bits: Any) -> Tuple[Array, Array]:
 
 
 def _join(new: Sketch, old: Sketch, pairs: Pairs) -> Optional[Match]:
+    """Look each new row up among the old ones, by its values in the paired columns."""
     columns = sorted(pairs)
     ours, theirs = joint_keys(new.keys[columns]), joint_keys(old.keys[[pairs[i] for i in columns]])
     bits = np.uint64(max(new.rows, old.rows).bit_length())
@@ -107,6 +110,7 @@ def _join(new: Sketch, old: Sketch, pairs: Pairs) -> Optional[Match]:
     repeats = len(np.union1d(twinned, twinned + 1)) / old.rows if len(twinned) else 0.0
     if new.rows > _ROWS_TRIED_FIRST:
         sample = ours[spread_rows(new.rows, _ROWS_TRIED_FIRST)] >> bits
+        # By chance, about the share `repeats` would be found. Twice that is worth a full search.
         if are_among(sample, ordered).mean() <= min(0.9, 2 * repeats):
             return None
     wanted, our_order = _ordered(ours, bits)  # Looking keys up in order is several times quicker.
@@ -135,6 +139,7 @@ def _join(new: Sketch, old: Sketch, pairs: Pairs) -> Optional[Match]:
 def _is_beyond_chance(
     new: Sketch, old: Sketch, pairs: Pairs, joint: Array, present: Array, repeats: float
 ) -> bool:
+    """`present` says which rows were found, and `repeats` what share of old rows have a twin."""
     keys, complete = paired(new, pairs), is_complete(new, old, pairs)
     if not present.all():
         # Part of the rows: either table may be the one that holds the other.
@@ -145,6 +150,8 @@ def _is_beyond_chance(
         is_particular = (complete and len(pairs) > 1) or _is_measured(keys[:, present])
         return distinct > bound and is_particular
     distinct = count_distinct(joint[: 4 * _ANCHOR_ROWS])
+    # `repeats**distinct` is the chance that unrelated rows would all be found. A match of only some
+    # columns must be a thousand times less likely, since many choices of columns were tried.
     if complete and (len(pairs) > 1 or old.width == 1):
         return bool(repeats**distinct < 1e-3 or (repeats < 0.1 and new.width == old.width))
     return repeats**distinct < 1e-6 and repeats < 0.9 and _is_measured(keys)
@@ -153,7 +160,7 @@ def _is_beyond_chance(
 def _is_measured(keys: Array) -> bool:
     """Whether values alone, in any order, are too particular to recur in an unrelated table."""
     if len(without_counters(keys)):
-        return count_distinct(joint_keys(keys[:, :512])) >= chance.FEWEST_DISTINCT // 2
+        return count_distinct(joint_keys(keys[:, : 4 * _ANCHOR_ROWS])) >= _FEWEST_MEASURED
     # Counts and codes prove rows only together, and the most varied alone might be a row number.
     if len(keys) <= 2 or chance.are_dummies_of_one_column(keys):
         return False
@@ -174,19 +181,21 @@ class Sample:
         self._query = Query(self._cells)
         self._column_of, self._row_of = np.indices(self._cells.shape).reshape(2, -1)
 
-    def _line_up(self, hits: Array) -> bool:
+    def _line_up(self, hits: Array, old: Sketch) -> bool:
         """Chance hits are scattered. Shared rows hit thrice along a row, or half down a column."""
         columns, rows = self._cells.shape
-        if len(hits) < min(3, columns) and 2 * len(hits) < rows:
-            return False
-        if max(np.bincount(self._row_of[hits]).tolist()) >= min(3, columns):
+        along, down = min(3, columns), (rows + 1) // 2
+        if old.whole:  # So few values of one column would prove nothing, and large tables have any.
+            down = max(down, _FEWEST_MEASURED)
+        if len(hits) >= along and max(np.bincount(self._row_of[hits]).tolist()) >= along:
             return True
-        return 2 * len(hits) >= rows and bool(2 * np.bincount(self._column_of[hits]).max() >= rows)
+        return len(hits) >= down and bool(np.bincount(self._column_of[hits]).max() >= down)
 
     def may_share_rows(self, old: Sketch) -> bool:
-        if old.key_filter is not None and not self._line_up(self._query.passing(old.key_filter)):
+        bits = old.key_filter
+        if bits is not None and not self._line_up(self._query.passing(bits), old):
             return False
-        return self._line_up(np.flatnonzero(are_among(self._cells, old.ordered)))
+        return self._line_up(np.flatnonzero(are_among(self._cells, old.ordered)), old)
 
 
 def by_content(new: Sketch, old: Sketch) -> Optional[Match]:

@@ -14,11 +14,11 @@ import numpy as np
 from ..log import Array
 
 MISSING = int(np.array([np.nan], np.float32).view(np.uint32)[0])
-_ODD = np.uint64(0x9E3779B97F4A7C15)
+_ODD = np.uint64(0x9E3779B97F4A7C15)  # 2**64 over the golden ratio, which mixes bits well.
 _HALF = np.uint64(32)
 # Clearing the top bit of the exponent keeps a hash from reading as NaN or infinity.
 _FINITE = 0xBFFFFFFF
-_ROWS_PER_CHUNK = 4096
+_ROWS_PER_CHUNK = 4096  # So many rows of a narrow table stay in the processor's cache.
 _LARGEST_EXACT = 2.0**24  # Above this, a `float32` cannot tell neighbouring integers apart.
 _NUMBERS = (bool, int, float, np.number, np.bool_, decimal.Decimal)
 _DATES = (datetime.date, datetime.time, datetime.timedelta, np.datetime64, np.timedelta64)
@@ -124,7 +124,7 @@ def array_keys(values: Array) -> Array:
 def joint_keys(keys: Array) -> Array:
     """One 64-bit key for each row, from keys that are laid out as columns by rows."""
     factors = weights(len(keys))
-    if keys.size <= 1 << 16:
+    if keys.size <= 1 << 16:  # `dot` first copies all the keys into 64 bits.
         return np.asarray(factors.dot(keys))
     joint: Array = keys[0] * factors[:1]
     for place in range(1, len(keys)):

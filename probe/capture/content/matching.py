@@ -4,7 +4,7 @@ These matches only check a guess, such as "these are the rows that the splitter 
 `joining` needs no guess, and costs a sort.
 """
 
-from typing import Dict, List, NamedTuple, Optional
+from typing import Dict, Iterable, List, NamedTuple, Optional
 
 import numpy as np
 
@@ -36,7 +36,7 @@ def _taken(keys: Array, positions: Optional[Array]) -> Array:
 
 def _sample(old: Sketch, positions: Optional[Array], rows: Array) -> Array:
     """Some rows of `old[positions]`."""
-    return old.keys.take(_taken(positions, rows) if positions is not None else rows, axis=1)
+    return old.keys.take(rows if positions is None else positions[rows], axis=1)
 
 
 def _pair_equal(ours: Array, theirs: Array) -> Pairs:
@@ -54,10 +54,18 @@ def _pair_by(ours: Dict[int, int], theirs: Dict[int, int]) -> Pairs:
     }
 
 
+def _last_row(old: Sketch, positions: Optional[Array]) -> Iterable[int]:
+    return old.last_row if positions is None else old.keys[:, positions[-1]].tolist()
+
+
+def may_be_complete(new: Sketch, old: Sketch, positions: Optional[Array]) -> bool:
+    """False if one row shows that `old[positions]` lacks a column of the new table."""
+    return not (new.whole and old.whole) or new.last_row.issubset(_last_row(old, positions))
+
+
 def equal_columns(new: Sketch, old: Sketch, positions: Optional[Array]) -> Pairs:
     """The columns that agree in every row, if the new table is `old[positions]`."""
-    last_row = old.last_row if positions is None else old.keys[:, positions[-1]].tolist()
-    if new.last_row.isdisjoint(last_row):  # Nearly every wrong guess ends here.
+    if new.last_row.isdisjoint(_last_row(old, positions)):  # Nearly every wrong guess ends here.
         return {}
     for row in (new.rows // 2, 0):
         theirs = old.keys[:, row if positions is None else positions[row]]
@@ -71,16 +79,20 @@ def equal_columns(new: Sketch, old: Sketch, positions: Optional[Array]) -> Pairs
     pairs = _pair_equal(new.keys[:, probe], _sample(old, positions, probe))
     if not pairs or new.rows <= _PROBE_ROWS:
         return pairs
-    if is_small:
-        return _pair_equal(new.keys, _taken(old.keys, positions))
-    return {
-        i: j
-        for i, j in pairs.items()
-        if np.array_equal(new.keys[i], _taken(old.keys[j], positions))
-    }
+    if not is_small:
+        return {
+            i: j
+            for i, j in pairs.items()
+            if np.array_equal(new.keys[i], _taken(old.keys[j], positions))
+        }
+    if np.array_equal(new.keys[list(pairs)], _taken(old.keys[list(pairs.values())], positions)):
+        return pairs
+    # Columns that are mostly zero look alike in a few rows, and may have been paired wrongly.
+    return _pair_equal(new.keys, _taken(old.keys, positions))
 
 
 def is_complete(new: Sketch, old: Sketch, pairs: Pairs) -> bool:
+    """Whether `pairs` accounts for every column of the new table that is known."""
     whole_rows = new.columns[-1] == WHOLE_ROW and len(new.columns) - 1 in pairs
     # Of a large table, only a few columns are known. Then those are all that can agree.
     all_known = not old.whole and new.width == old.width and len(pairs) >= len(old.columns)
@@ -88,6 +100,7 @@ def is_complete(new: Sketch, old: Sketch, pairs: Pairs) -> bool:
 
 
 def paired(new: Sketch, pairs: Pairs) -> Array:
+    """The keys of the columns that have a partner."""
     return new.keys if len(pairs) == len(new.keys) else new.keys[sorted(pairs)]
 
 
@@ -154,7 +167,7 @@ def _rises_with(ours: Array, theirs: Array) -> bool:
     # Keys are rounded to 24 bits, on both sides.
     slope = (y[high] - y[low]) / (x[high] - x[low])
     slack = 1e-6 * (max(abs(y[low]), abs(y[high])) + slope * max(abs(x[low]), abs(x[high])))
-    if slack > 1e-3 * (y[high] - y[low]):
+    if slack > 1e-3 * (y[high] - y[low]):  # Rounding has left too little of the spread.
         return False
     if np.abs((x - x[low]) * slope + y[low] - y).max() <= slack:
         return True  # A straight line, which needs no sorting.
@@ -238,9 +251,7 @@ def as_stretch(new: Sketch, old: Sketch) -> Optional[Array]:
     """Where the new table would be if it were a slice of the old one, going by its ends."""
     if new.rows >= old.rows or new.columns[0] != old.columns[0]:
         return None
-    ours, theirs = new.keys[0], old.keys[0]
-    last_start = old.rows - new.rows
-    starts = np.flatnonzero(
-        (theirs[: last_start + 1] == ours[0]) & (theirs[new.rows - 1 :] == ours[-1])
-    )
+    starts = old.rows_beginning_with(new.keys[0, 0])
+    starts = starts[starts <= old.rows - new.rows]
+    starts = starts[old.keys[0, starts + (new.rows - 1)] == new.keys[0, -1]]
     return np.arange(starts[0], starts[0] + new.rows) if len(starts) == 1 else None

@@ -21,6 +21,8 @@ TREND_ROWS = 64  # The steps between so many rows fit in the bits of one integer
 _BITS = np.uint64(1) << np.arange(TREND_ROWS, dtype=np.uint64)
 _MOST_CANDIDATES = 256  # Of a wider table, no further columns are looked at for keeping.
 _BITS_OF_A_VARIED_COLUMN = 24  # All that a `float32` can hold.
+_SCANS_LIKE_A_SORT = 256  # Sorting a column takes about as long as scanning it so many times.
+_SORTS_NOT_KEPT = 2  # The two sides of one split ask once each.
 WHOLE_ROW = -1  # In place of a column's number: the key of all columns together.
 
 
@@ -49,6 +51,7 @@ class Sketch:
             self.names = [text_key(str(names[at])) if at >= 0 else 0 for at in self.columns]
         self.index = _index_keys(cells.index())
         self._ordered: Optional[Array] = None
+        self._scans = self._sorts = 0
 
     def __getstate__(self) -> Dict[str, Any]:
         """Without what can be worked out again."""
@@ -89,12 +92,27 @@ class Sketch:
     def key_filter(self) -> Optional[Array]:
         return key_filter(self.keys)
 
+    @_derived
+    def _by_first_column(self) -> Array:
+        return np.argsort(self.keys[0], kind="mergesort")
+
+    def rows_beginning_with(self, key: Any) -> Array:
+        """The rows that have `key` in the first kept column."""
+        self._scans += 1
+        if self._scans <= _SCANS_LIKE_A_SORT:
+            return np.flatnonzero(self.keys[0] == key)
+        order = self._by_first_column
+        sides: Any = ("left", "right")
+        first, end = (self.keys[0].searchsorted(key, side, order) for side in sides)
+        return order[first:end]
+
     @property
     def ordered(self) -> Array:
-        """All its keys, sorted, for asking whether a value occurs anywhere."""
+        """All its keys, sorted. A large table keeps this copy only once it is clearly in demand."""
         if self._ordered is None:
             ordered = np.sort(self.keys, axis=None)
-            if self.keys.size > _CELL_BUDGET // 4:  # Too large to keep twice.
+            self._sorts += 1
+            if self.keys.size > _CELL_BUDGET // 4 and self._sorts <= _SORTS_NOT_KEPT:
                 return ordered
             self._ordered = ordered
         return self._ordered

@@ -19,7 +19,8 @@ def _in_source(base: Known, rows: Optional[Rows], pool: Pool) -> Optional[Rows]:
     """Some rows of `base`, counted in its source."""
     if rows is None or base.in_source is None:
         return base.in_source if rows is None else rows
-    return pool.share(np.append(base.in_source.array, [-1])[rows.array])
+    positions = rows.array
+    return pool.share(np.where(positions < 0, -1, base.in_source.array.take(positions)))
 
 
 def _positions(match: Match, base: Known, pool: Pool) -> Optional[Rows]:

@@ -11,7 +11,7 @@ from ..content.sketches import Sketch
 from ..log import Array
 
 _MOST_ROWS = 20000  # Judging chance needs no more, and reads every column of them.
-_MOST_COLUMNS = 256
+_MOST_COLUMNS = 256  # Rows that agree in so many, spread over the table, agree in the rest.
 # In fewer distinct rows than this, or than a tenth of all, repeats are how the data is.
 _FEWEST_DISTINCT = 30
 
@@ -25,7 +25,7 @@ def _variety(keys: Array) -> float:
 def _is_long_text(data: Any) -> bool:
     """Short texts, such as "thanks", repeat naturally."""
     lengths = sorted(len(cell) if isinstance(cell, str) else 0 for cell in np.ravel(data[:1000]))
-    return lengths[len(lengths) // 10] >= 30
+    return lengths[len(lengths) // 10] >= 30  # Nine in ten are at least a short sentence.
 
 
 def _are_telling(keys: Array, thinned: int) -> bool:
@@ -36,6 +36,7 @@ def _are_telling(keys: Array, thinned: int) -> bool:
     joint = joint_keys(keys)
     _, first, counts = np.unique(joint, return_index=True, return_counts=True)
     originals, half = keys[:, first], len(keys) // 2
+    # If neither half of the columns tells most rows apart, all of them may well fail by chance.
     if max(count_distinct(joint_keys(part)) for part in (originals[:half], originals[half:])) < (
         0.7 * len(first)
     ):
@@ -47,6 +48,7 @@ def _are_telling(keys: Array, thinned: int) -> bool:
             return False
     # Up to 16 runs of neighbouring columns: the product of their variety bounds the data's.
     runs = np.array_split(originals, min(16, len(keys)))
+    # With a hundred possible rows for each real one, under 1% coincide by chance.
     possible_rows = sum(np.log(_variety(joint_keys(run))) for run in runs)
     return bool(possible_rows >= np.log(100 * len(joint) * thinned))
 

@@ -43,6 +43,7 @@ class _Guess(NamedTuple):
 
 
 _ROW_FOR_ROW = _Guess(None)
+_Trial = Tuple[Known, Sketch, _Guess]
 
 
 def _guesses(new: Sketch, old: Sketch, hints: Hints) -> Iterator[_Guess]:
@@ -88,6 +89,17 @@ def is_settled(new: Sketch, explanation: Explanation) -> bool:
     return old.table.columns == new.width or (new.whole and not old.table.made_by)
 
 
+def _promising_first(new: Sketch, trials: Iterable[_Trial]) -> Iterator[_Trial]:
+    """In a search for features, every earlier table has some of the columns, and one has all."""
+    partial = []
+    for trial in trials:
+        if matching.may_be_complete(new, trial[1], trial[2].positions):
+            yield trial
+        else:
+            partial.append(trial)
+    yield from partial
+
+
 def _explanations(new: Sketch, tables: Sequence[Known], hints: Hints) -> Iterator[Explanation]:
     """The cheap and exact ways first, since the search ends with the first that settles it."""
     sketches = [(old, old.sketch) for old in tables if old.sketch is not None]
@@ -95,14 +107,19 @@ def _explanations(new: Sketch, tables: Sequence[Known], hints: Hints) -> Iterato
     # Largest first: a part of a table may hold one of two equal rows, and hide the other.
     by_size = sorted(sketches, key=lambda each: -each[1].rows)
     for way, order in ((_guesses, sketches), (_further_guesses, by_size[:_LARGEST_TRIED])):
-        for old, sketch in order:
-            for guess in way(new, sketch, hints) if old not in explained else ():
+        made = (
+            (old, sketch, guess)
+            for old, sketch in order
+            if old not in explained
+            for guess in way(new, sketch, hints)
+        )
+        for old, sketch, guess in _promising_first(new, made):
+            if old not in explained:
                 guesses.append((old, sketch, guess.positions))
                 match = matching.at_positions(new, sketch, guess.positions, guess.by_index)
                 if match:
                     explained.add(old)
                     yield old, match._replace(pooled=guess.pooled)
-                    break
     if not explained:
         for old, sketch, positions in guesses:
             match = matching.rescaled_at(new, sketch, positions)
