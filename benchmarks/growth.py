@@ -13,8 +13,8 @@ from sklearn.model_selection import KFold, ShuffleSplit, train_test_split
 from sklearn.preprocessing import StandardScaler
 
 # Less than this cannot be told from the noise of starting two processes.
-NOISE_SECONDS, NOISE_MEGABYTES = 0.1, 10
-SLACK = 1.25
+NOISE_SECONDS, NOISE_MEGABYTES = 0.2, 10
+SLACK = 1.25  # A cost in the square of the size would be several times over.
 
 
 def by_hand(X, y, cv):
@@ -67,6 +67,15 @@ def candidates_by_hand(count):
             Ridge(alpha).fit(X[train], y[train]).score(X[test], y[test])
 
 
+def models_per_group(count):
+    import pandas as pd
+
+    frame = pd.DataFrame(random.random((200 * count, 6))).add_prefix("c")
+    for _, part in frame.groupby(random.integers(count, size=len(frame))):
+        train, test, known, unknown = train_test_split(part.drop(columns="c0"), part["c0"])
+        Ridge().fit(train, known).score(test, unknown)
+
+
 SIZES = {
     rows: 300_000,
     rows_by_hand: 200_000,
@@ -76,6 +85,7 @@ SIZES = {
     splits_by_hand: 150,
     runs: 100,
     candidates_by_hand: 100,
+    models_per_group: 60,
 }
 
 

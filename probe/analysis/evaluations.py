@@ -1,5 +1,6 @@
 """Reads evaluations out of a log: a fitted model, its training rows, and its test rows."""
 
+from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Hashable, Iterator
 from dataclasses import dataclass, field
@@ -149,14 +150,18 @@ class _Splittings:
 
     def __init__(self, log: Log, index: RowIndex) -> None:
         self._index = index
-        self._by_cut: dict[tuple[int, Rows | None], list[_Split]] = defaultdict(list)
+        # By the cut of the test rows, alone and together with the training rows. Oldest first.
+        self._by_cut: dict[Hashable, list[_Split]] = defaultdict(list)
         self._by_size: dict[tuple[Table, int], list[_Split]] = defaultdict(list)
         self._by_rows: dict[tuple[int, int], list[_Split]] = defaultdict(list)
-        for call in list(log.calls):
+        for call in sorted(log.calls, key=lambda call: call.started):
             if call.kind in ("holdout", "splitting") and call.table:
                 root = root_of(call.table)
                 for fit in filter(None, list(call.fits)):
-                    self._by_cut[call.table.rows, fit.test].append((call, fit))
+                    cut = call.table.rows, fit.test
+                    for splits in (self._by_cut[cut], self._by_cut[cut, fit.train]):
+                        if not splits or splits[-1][0] is not call:
+                            splits.append((call, fit))
                     self._by_size[root, len(fit.test)].append((call, fit))
 
     def _key(self, call: Call, rows: Rows) -> tuple[int, int] | None:
@@ -171,11 +176,20 @@ class _Splittings:
                 self._by_rows[key].append((call, fit))
         return self._by_rows.get(self._index.key_of_set(test), []) if self._by_rows else []
 
+    def _latest(self, cut: Hashable, moment: float) -> list[_Split]:
+        """The last such split before `moment`, if any. A loop may have repeated it many times."""
+        splits = self._by_cut.get(cut, [])
+        earlier = bisect_right(splits, moment, key=lambda split: split[0].started)
+        return splits[earlier - 1 : earlier] if earlier else []
+
     def find_for(self, attempt: Attempt) -> None:
         train, test = attempt.parts
-        trained, by_cut = _first_cut(train.table)[1], self._by_cut.get(_first_cut(test.table))
-        options = by_cut or self._with_test_rows(test)
-        earlier = [each for each in options if each[0].started <= attempt.activity.started]
+        trained, cut = _first_cut(train.table)[1], _first_cut(test.table)
+        moment = attempt.activity.started
+        if cut in self._by_cut:
+            earlier = self._latest((cut, trained), moment) or self._latest(cut, moment)
+        else:
+            earlier = [each for each in self._with_test_rows(test) if each[0].started <= moment]
         if not earlier:
             return
         call, fit = max(earlier, key=lambda each: (each[1].train is trained, each[0].started))

@@ -18,6 +18,7 @@ from .known import Known
 
 _MOST_TARGETS = 8  # Remembered for each source. A permutation test makes hundreds.
 _MOST_CLASSES = 10000  # More are ids or measurements, and their names would fill the recording.
+_BLOCK = 1 << 15  # Small enough to stay in the processor's cache.
 _SIGN_BIT = -(2**31)
 _ROWS_TAGGED = 32  # Enough to show a shuffled column, or that a target has many values.
 _FEWEST_CELLS_DIGESTED = 8  # The digest of a smaller table could be found by trying values.
@@ -166,7 +167,7 @@ def _add_digests(table: Table, sketch: Sketch, joint: Array) -> None:
         table.digest = (
             "2:" + hashlib.sha256(sketch.keys.astype("<u4", copy=False).data).hexdigest()[:16]
         )
-        blocks = np.array_split(joint, len(joint) // 32768 + 1)  # Each stays in the cache.
+        blocks = (joint[start : start + _BLOCK] for start in range(0, len(joint), _BLOCK))
         total = str(sum(int(scrambled(block).sum()) for block in blocks) % 2**64).encode()
         table.unordered_digest = "2:" + hashlib.sha256(total).hexdigest()[:16]
 
