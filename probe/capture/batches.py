@@ -20,6 +20,7 @@ from .measuring.keeping import keeper_of
 from .pool import row_numbers
 from .predictions import Prediction, Predictions, keys_of
 from .scope import Context, Scope
+from .splitter_text import describe_splitter
 from .steps import OpenStep, follow, is_internal
 
 Selectors = Tuple[Any, Any]  # What the splitter yielded for one fit: indices, masks or slices.
@@ -99,7 +100,9 @@ class Batch:
             if arguments.get("l1_ratio") is not None:
                 point = {"l1_ratio": arguments["l1_ratio"]}
             columns = self._data.columns if library_of(self._data) in ("pandas", "polars") else ()
-            described = settings.describe_grid_point(arguments.get("estimator"), point, columns)
+            described = settings.describe_grid_point(
+                arguments.get("estimator"), point, columns, self.scope.context.owner
+            )
             call.params.append(described)
             # The estimator is an unfitted clone, so whatever else it holds is a setting too.
             model = {**settings.other_attributes(arguments.get("estimator")), **(call.model or {})}
@@ -113,7 +116,7 @@ class Batch:
         if self._layout.kind != "foreign":
             return self._layout.place(position)
         # Another library's loop has no order that we know, so its fits go by their settings.
-        point = settings.describe_params((arguments.get("parameters") or {}).items(), ())
+        point = settings.describe_params((arguments.get("parameters") or {}).items())
         key = repr((point, settings.describe_model(arguments.get("estimator"))))
         counter = self._candidates.setdefault(key, [len(self._candidates), -1])
         counter[1] += 1
@@ -128,7 +131,7 @@ class Batch:
             params=[],
             candidate_keys=[],
             fits=[],
-            splitter=settings.describe_splitter(None),
+            splitter=describe_splitter(None),
             scored=function.name not in ("_fit_and_predict", "_fit_classifier_calibrator_pair"),
             **self.scope.whereabouts(caller),
         )
@@ -140,7 +143,7 @@ class Batch:
         call.kind, call.expected = self._layout.kind, self._layout.expected
         checked = _last_checked_cv(context)
         cv = names.get("cv")
-        call.splitter = settings.describe_splitter(cv, checked)
+        call.splitter = describe_splitter(cv, checked)
         if cv is None and checked:
             call.splitter = checked[3]
         if isinstance(context, OpenStep) and call.kind == "search":

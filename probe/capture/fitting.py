@@ -24,6 +24,7 @@ from .predictions import keys_of
 from .scope import Scope
 from .scoring import note_prediction
 from .steps import Fold, Lives, OpenStep, follow, is_internal, opened, role_of
+from .tags import tag
 from .wrapping import HookedCall
 
 
@@ -71,7 +72,7 @@ def _note_sampling_inside(step: OpenStep, output: Any) -> None:
     checksum = zlib.crc32(np.ascontiguousarray(content).data)
     outer = step.outer
     while isinstance(outer, OpenStep):
-        outer.resampled = settings.tag((outer.resampled, checksum))
+        outer.resampled = tag((outer.resampled, checksum))
         outer = outer.outer
 
 
@@ -128,7 +129,7 @@ def _part_life(step: OpenStep, table: Table, supervised: bool) -> Callable[[Any]
 
 def _reported_candidates(fitted: Any) -> int:
     points = fitted.get("cv_results_", {}).get("params", ())
-    return len({repr(settings.describe_params(point.items(), ())) for point in points})
+    return len({repr(settings.describe_params(point.items())) for point in points})
 
 
 def _conclude(step: OpenStep, entry: Step, failed: bool) -> None:

@@ -5,9 +5,9 @@ from typing import Any, Dict, Iterator
 
 import numpy as np
 
+from .constructors import parameter_names, per_class
 from .content.containers import library_of
 from .log import Learns
-from .settings import parameter_names, per_class
 
 _ORDER = ("nothing", "features", "labels")
 # These hold numbers that were drawn at random or that only count the categories. The names are

@@ -43,7 +43,7 @@ class Context:
     owner: Any = None  # The object whose method is running.
     function = ""  # The function of scikit-learn's that handed this work on, if any.
     in_open_trial = False  # Between a study's `ask` and `tell`, all work belongs to the trial.
-    checked_cv: Any = None  # See `settings.describe_splitter`.
+    checked_cv: Any = None  # See `splitter_text.describe_splitter`.
 
     def __init__(self, **fields: Any) -> None:
         self.__dict__.update(fields)

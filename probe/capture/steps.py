@@ -9,6 +9,7 @@ import weakref
 from types import FrameType
 from typing import Any, Dict, Optional, Tuple, TypeVar
 
+from .constructors import parameter_names
 from .content.containers import count_rows
 from .declared.watching import look_for_columns
 from .following.known import Known, Source
@@ -19,7 +20,7 @@ from .learning import has_base
 from .log import Role, Rows, Step, Table
 from .measuring.keeping import keeper_of
 from .scope import Context, Scope
-from .settings import model_fields, parameter_names
+from .settings import model_fields
 
 
 class Lives:

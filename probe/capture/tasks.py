@@ -4,7 +4,7 @@ import contextlib
 import sys
 from typing import Any, Callable, ContextManager, Dict, Iterator, List, NamedTuple, Optional, Tuple
 
-from . import layouts, places, settings
+from . import layouts, places, tags
 from .batches import Batch, Selectors, sklearn_function, under_way
 from .content.containers import count_rows
 from .declared.watching import look_for_columns
@@ -113,7 +113,7 @@ class Task:
             fields = {name: getattr(context, name) for name in ("within", "trial", "location")}
             kind, fields = Relay, {"parent": context.step_id(batch.scope), **fields}
         cells = places.cells_for_workers(self.function)
-        orders = Orders(batch.id, kind, fields, self.fit, settings.salt, cells, self.installer)
+        orders = Orders(batch.id, kind, fields, self.fit, tags.salt, cells, self.installer)
         return WorkerTask, (self.function, orders, _LEASE)
 
 
@@ -185,7 +185,7 @@ class WorkerTask:
 
     def __call__(self, *args: Any, **kwargs: Any) -> "Parcel":
         orders, fit = self.orders, self.orders.fit
-        settings.salt = orders.salt
+        tags.salt = orders.salt
         places.sent_cells = orders.cells
         arguments = _by_name(fit, args, kwargs) if fit else {}
         sides = self._received(arguments)

@@ -7,7 +7,7 @@ from rich.text import Text
 
 from probe.analysis.codes import Level
 from probe.analysis.findings import Finding
-from probe.capture.settings import shorten
+from probe.capture.disclosure import shorten
 from probe.output.text import printable
 from probe.report.measured_scores import measurement_of
 from probe.report.run_lines import place_of

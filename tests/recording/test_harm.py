@@ -16,13 +16,20 @@ import zipfile
 import numpy as np
 import pandas as pd
 import pytest
+from scipy.stats import uniform
 from searches import only
-from sklearn.base import BaseEstimator, TransformerMixin
-from sklearn.compose import make_column_transformer
+from sklearn.base import BaseEstimator, TransformerMixin, clone
+from sklearn.compose import ColumnTransformer, make_column_transformer
 from sklearn.dummy import DummyRegressor
 from sklearn.linear_model import LogisticRegression, Ridge
 from sklearn.metrics import r2_score
-from sklearn.model_selection import GridSearchCV, KFold, cross_val_score, train_test_split
+from sklearn.model_selection import (
+    GridSearchCV,
+    KFold,
+    RandomizedSearchCV,
+    cross_val_score,
+    train_test_split,
+)
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
@@ -220,3 +227,93 @@ def test_a_pool_of_interpreters_works_and_is_named_as_unseen():
     with probe.record() as recording, InterpreterPoolExecutor(1) as pool:
         assert pool.submit(abs, -2).result() == 2
     assert "joblib did not start" in only(recording.unchecked)
+
+
+def shown_settings(program):
+    with probe.record() as recording:
+        program()
+    return [value for params in recording.runs[0].params for value in params.values()]
+
+
+def search_over(model, name, values):
+    return lambda: GridSearchCV(model, {name: values}, cv=2).fit(X, y)
+
+
+@pytest.mark.parametrize(
+    ("model", "name", "values"),
+    [
+        (Ridge(), "alpha", [PAY.max(), X.var()]),
+        (DummyRegressor(strategy="constant"), "constant", [52000, 37, 0.42]),
+        (make_pipeline(Remote(), Ridge()), "remote__limit", [*np.quantile(PAY, [0.1, 0.9]), 54]),
+        (make_pipeline(Remote(), Ridge()), "remote__limit", [(0, 61234), (0, 71234)]),
+        (make_pipeline(Remote(), Ridge()), "remote__column", ["smith", "jones"]),
+    ],
+)
+def test_settings_that_may_come_from_the_data_are_tagged(model, name, values):
+    in_a_loop = lambda: [  # noqa: E731
+        cross_val_score(clone(model).set_params(**{name: value}), X, y, cv=2) for value in values
+    ]
+    for program in (search_over(model, name, values), in_a_loop):
+        shown = shown_settings(program)
+        assert len(set(shown)) == len(values) and all("#" in str(each) for each in shown)
+
+
+class Paced(Ridge):
+    def __init__(self, pace="slow"):
+        super().__init__()
+        self.pace = pace
+
+    def fit(self, X, y):
+        self.is_fast_ = self.pace == "fast"
+        return super().fit(X, y)
+
+
+@pytest.mark.parametrize(
+    ("model", "name", "values"),
+    [
+        (Ridge(), "alpha", [*np.logspace(-3, 3, 8), 2.0**-7, 0.1 + 0.2, 0.12, 2500]),
+        (Ridge(), "max_iter", [37, 255]),
+        (make_pipeline(Remote(), Ridge()), "remote__limit", [0, 17, 0.25, 300, 1e-4]),
+        (make_pipeline(Remote(), Ridge()), "ridge__solver", ["svd", "lsqr"]),
+        (Paced(), "pace", ["slow", "fast"]),
+    ],
+)
+def test_settings_that_a_person_chose_are_shown(model, name, values):
+    assert shown_settings(search_over(model, name, values)) == values
+
+
+@pytest.mark.parametrize(("width", "is_shown"), [(10, True), (PAY.std(), False)])
+def test_a_draw_is_shown_only_from_between_round_bounds(width, is_shown):
+    search = RandomizedSearchCV(Ridge(), {"alpha": uniform(0, width)}, n_iter=2, random_state=0)
+    shown = shown_settings(lambda: search.fit(X, y))
+    assert (shown == list(search.cv_results_["param_alpha"])) == is_shown
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(("highest", "is_shown"), [(10, True), (PAY.max(), False)])
+def test_so_is_a_draw_of_optunas(highest, is_shown):
+    optuna = pytest.importorskip("optuna")
+    study = optuna.create_study(sampler=optuna.samplers.RandomSampler(0))
+
+    def objective(trial):
+        return cross_val_score(Ridge(trial.suggest_float("alpha", 0, highest)), X, y).mean()
+
+    shown = shown_settings(lambda: study.optimize(objective, n_trials=2))
+    assert (shown == [trial.params["alpha"] for trial in study.trials]) == is_shown
+
+
+def test_step_names_and_own_splitters_give_nothing_away(tmp_path):
+    class UpTo(KFold):
+        def __init__(self, n_splits=2, pay=0):
+            super().__init__(n_splits)
+            self.pay = pay
+
+    columns = ColumnTransformer([("scale_salary", StandardScaler(), ["salary"])])
+    grid = {"columntransformer__scale_salary__with_mean": [True, False]}
+    search = GridSearchCV(make_pipeline(columns, Ridge()), grid, cv=UpTo(pay=61234))
+    with probe.record() as recording:
+        search.fit(pd.DataFrame({"salary": PAY}), y)
+    text = everything_in(recording, tmp_path)[0]
+    assert "salary" not in text and "=61234" not in text
+    assert "with_mean" in text and "UpTo(n_splits=2" in text
+    assert only(recording.runs).verdict == "identical"

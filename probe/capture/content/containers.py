@@ -5,8 +5,8 @@ from typing import Any, List, Optional
 
 import numpy as np
 
+from ..constructors import per_class
 from ..log import Array
-from ..settings import per_class
 from .keys import (
     MISSING,
     Unreadable,

@@ -10,9 +10,10 @@ import numpy as np
 from ..content.containers import count_rows, library_of, read
 from ..content.keys import count_distinct, joint_keys, scrambled
 from ..content.sketches import Sketch
+from ..disclosure import shorten
 from ..log import Array, Table, extremes
 from ..pool import Pool
-from ..settings import shorten, tag
+from ..tags import tag
 from .copies import find_copies
 from .known import Known
 

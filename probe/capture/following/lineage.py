@@ -8,7 +8,7 @@ from ..content.keys import MISSING
 from ..content.matching import Match, Pairs, equal_columns
 from ..log import Array, Step
 from ..pool import Pool
-from ..settings import tag
+from ..tags import tag
 from .known import Known, Mark
 
 _OUTPUTS_TRIED = 12  # A table is put together from the outputs of the last few steps, if any.

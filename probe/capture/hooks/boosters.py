@@ -9,6 +9,7 @@ from typing import Any, Callable, Dict, List, Optional, Tuple
 import numpy as np
 
 from .. import settings
+from ..disclosure import Vocabulary
 from ..following.known import Known
 from ..following.labels import Labels
 from ..following.tracker import Tracker
@@ -16,6 +17,7 @@ from ..learning import stopped_early
 from ..log import Call, FitEntry, Splitter, Step, Table
 from ..patches import Patches
 from ..scoring import begin_predict, is_part_of_a_step, note_prediction, quietly
+from ..splitter_text import describe_splitter
 from ..steps import Lives, OpenStep, follow, is_internal, opened
 from ..wrapping import HookedCall
 
@@ -88,7 +90,7 @@ def _on_fold_scored(call: HookedCall) -> End:
 def _model_fields(name: str, call: HookedCall) -> Dict[str, Any]:
     params = dict(call.argument(0, "params") or {})
     params["num_boost_round"] = call.argument(2, "num_boost_round")
-    model = settings.describe_params(params.items(), ())
+    model = settings.describe_params(params.items(), Vocabulary(library_settings=frozenset(params)))
     key = settings.model_key(name, model)
     return {"model_name": name, "model_kind": name, "model": model, "model_key": key}
 
@@ -97,7 +99,7 @@ def _on_cv(library: str, call: HookedCall) -> End:
     matrix = call.argument(1, "dtrain", "train_set")
     table = call.scope.shared[_Matrices].of(matrix)[1]
     folds, fields = call.kwargs.get("folds"), _model_fields(library, call)
-    splitter = settings.describe_splitter(folds) if hasattr(folds, "split") else None
+    splitter = describe_splitter(folds) if hasattr(folds, "split") else None
     entry = Call(
         name=f"{library}.cv",
         table=table,

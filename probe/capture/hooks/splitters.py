@@ -15,7 +15,7 @@ from ..log import Call, FitEntry, Splitter
 from ..patches import Patches
 from ..pool import row_numbers
 from ..scope import Scope
-from ..settings import describe_splitter, describe_value, seed_kind
+from ..splitter_text import describe_splitter, seed_kind
 from ..steps import Fold, OpenStep, follow, is_internal, opened
 from ..wrapping import HookedCall
 
@@ -101,7 +101,8 @@ def _describe_holdout(options: Any) -> Splitter:
     seed = seed_kind(options.get("random_state"), options.get("shuffle", True))
     text = "the last rows" if seed == "fixed" else "a shuffled split"
     text = text if options.get("stratify") is None else "a stratified split"
-    sizes = [describe_value(options.get(name)) for name in ("train_size", "test_size")]
+    given = (options.get(name) for name in ("train_size", "test_size"))
+    sizes = [size if size is None else float(size) for size in given]
     return Splitter(text=text, seed=seed, family=f"{text} {sizes}")
 
 

@@ -1,13 +1,15 @@
 """Makes an optuna study one search, and each of its trials one candidate."""
 
+import sys
 import weakref
 from types import ModuleType
 from typing import Any, Callable, Dict, Optional, Set
 
+from ..disclosure import note_draw
 from ..log import Step, new_id
 from ..patches import Patches
 from ..scope import Context
-from ..settings import tag
+from ..tags import tag
 from ..wrapping import HookedCall
 
 
@@ -86,6 +88,11 @@ def _on_tell(call: HookedCall) -> Optional[Callable[[], None]]:
     return end
 
 
+def _on_suggest(call: HookedCall) -> Callable[[], None]:
+    return lambda: note_draw(call.result, call.argument(2, "distribution"))
+
+
 def place(patches: Patches, module: ModuleType) -> None:
     for name, observer in (("optimize", _on_optimize), ("ask", _on_ask), ("tell", _on_tell)):
         patches.method(module.Study, name, observer)
+    patches.method(sys.modules["optuna.trial"].Trial, "_suggest", _on_suggest)
