@@ -43,7 +43,11 @@ def fit_function(code: CodeType) -> Optional[FitFunction]:
 
 
 class Layout(NamedTuple):
-    """The order of a batch: outer candidates, then folds, then `inner` candidates per fold."""
+    """The order in which a loop hands out its fits.
+
+    A grid search takes every fold for one candidate and then the next candidate, so `inner` is 1.
+    `validation_curve` takes all its `inner` candidates on one fold and then the next fold.
+    """
 
     kind: CallKind
     folds: Optional[int] = None
@@ -60,7 +64,7 @@ class Layout(NamedTuple):
 
 
 def batch_layout(caller: str, function: str, names: Dict[str, Any]) -> Layout:
-    """From the local names of the function of scikit-learn's that dispatches the fits."""
+    """`caller` is the loop that hands out fits of `function`, and `names` are its variables."""
     if caller == "validation_curve":
         return Layout("search", inner=len(names["param_range"]))
     if caller == "learning_curve":

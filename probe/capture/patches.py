@@ -6,6 +6,7 @@ import sys
 from types import FunctionType, ModuleType
 from typing import Any, Callable, Dict, List, Set
 
+from .scope import faults_noted
 from .wrapping import Observer, hook_in_place, hooked, is_hook
 
 _ABSENT = object()
@@ -17,6 +18,8 @@ def _cached_hook(original: Any, observer: Observer) -> Any:
 
 
 class Patches:
+    """The hooks that are in place. While it waits for a module, it is also an import finder."""
+
     def __init__(self) -> None:
         self._undo: List[Callable[[], None]] = []
         self._waiting: Dict[str, List[Callable[[ModuleType], None]]] = {}
@@ -74,7 +77,8 @@ class Patches:
 
     def _loaded(self, module: ModuleType) -> None:
         for patch in self._waiting.get(module.__name__, ()):
-            patch(module)
+            with faults_noted():
+                patch(module)
 
     def undo(self) -> None:
         if self in sys.meta_path:
@@ -86,6 +90,8 @@ class Patches:
 
 
 class _LoadThenPatch:
+    """Stands in for a module's loader until the module runs, so that the module never sees it."""
+
     def __init__(self, loader: Any, loaded: Callable[[ModuleType], None]) -> None:
         self._loader = loader
         self._loaded = loaded

@@ -1,11 +1,12 @@
 """Who is recording in this thread, and where in the program the thread is."""
 
+import contextlib
 import os
 import sys
 import threading
 import traceback
 from types import FrameType
-from typing import Any, Dict, List, Optional, Set, Tuple
+from typing import Any, Dict, Iterator, List, Optional, Set, Tuple
 
 from . import frames, places
 from .log import Activity, Call, FitPosition, Gap, Log, Step
@@ -31,7 +32,7 @@ class Shared(Dict[Any, Any]):
 
 
 class Context:
-    """Where a stretch of the call stack stands in the program. Open steps extend it."""
+    """The step, fold and trial that enclose the running code. A hooked call may start a new one."""
 
     parent: Optional[str] = None  # The id of the step around it.
     within: Optional[FitPosition] = None
@@ -140,6 +141,18 @@ class Scope:
 
 
 _thread = threading.local()
+
+
+@contextlib.contextmanager
+def faults_noted() -> Iterator[None]:
+    """For our work inside the program's `import` or `class` statement, where no hook guards it."""
+    try:
+        yield
+    except Exception:
+        scope = current()
+        if scope is None:
+            raise  # With no log to note the gap in, going on could end in a pass.
+        scope.note_fault(sys._getframe())
 
 
 def current() -> Optional[Scope]:

@@ -23,7 +23,7 @@ def environment() -> Dict[str, str]:
 
 
 def note_unfinished(error: BaseException) -> None:
-    """A `fit` without a hook shows that it failed only by standing in the traceback."""
+    """Mark each `fit` that `error` cut short. One without a hook is found only in the traceback."""
     for frame, _ in traceback.walk_tb(error.__traceback__):
         step = frames.tag_of(frame)
         if step is not None:

@@ -15,6 +15,7 @@ from .log import Call, Log, Rows, Table, running_test
 from .pool import checksum, row_numbers
 from .scope import Context, Recorder, Scope, Shared
 from .steps import Fold, OpenStep, Relay
+from .wrapping import drop_own_frame
 
 Job = Tuple[Any, Tuple[Any, ...], Dict[str, Any]]
 Installer = Callable[[], ContextManager[None]]
@@ -94,7 +95,7 @@ class Task:
             return result
         except BaseException as error:
             outcome = Outcome(failure=type(error).__name__)
-            error.__traceback__ = error.__traceback__ and error.__traceback__.tb_next
+            drop_own_frame(error)
             raise
         finally:
             if rows:

@@ -4,6 +4,7 @@ A hook adds a single frame to the stack. Warnings skip it, and tracebacks lose i
 """
 
 import builtins
+import contextlib
 import functools
 import sys
 from types import CodeType, FrameType, FunctionType
@@ -64,7 +65,25 @@ class HookedCall:
 Observer = Callable[[HookedCall], Optional[Callable[[], None]]]
 
 
+def drop_own_frame(error: BaseException) -> None:
+    """For an `except` block that ends in a bare `raise`: take its frame out of the traceback."""
+    trace = error.__traceback__ = error.__traceback__ and error.__traceback__.tb_next
+    if sys.version_info < (3, 11):
+        # Here `raise` uses the interpreter's own copy of the traceback, which only C can replace.
+        with contextlib.suppress(ImportError, AttributeError):
+            import ctypes
+
+            parts = [ctypes.py_object(part) for part in (type(error), error, trace)]
+            for part in parts:
+                ctypes.pythonapi.Py_IncRef(part)  # The next call takes over one reference to each.
+            ctypes.pythonapi.PyErr_SetExcInfo(*parts)
+
+
 class _Begin:
+    """A hook's only link to this package: it runs the observer, and keeps its errors in."""
+
+    drop_own_frame = staticmethod(drop_own_frame)
+
     def __init__(self, observer: Observer) -> None:
         self.observer = observer
         self.always = getattr(observer, "runs_outside_recordings", False)
@@ -102,9 +121,10 @@ def outer({unused}):
         try:
             result = call.function(*call.args, **kwargs) if call else _original(*args, **kwargs)
         except BaseException as error:
-            error.__traceback__ = error.__traceback__.tb_next
             if call:
                 call.end(None, error)
+            if _begin:
+                _begin.drop_own_frame(error)
             raise
         return call.end(result, None) if call else result
         [{unused}]

@@ -15,7 +15,7 @@ from probe.environments.interpreter import Environment
 from probe.environments.processes import Child, end_all, family_of, started, while_running
 from probe.environments.signals import signals_held
 from probe.errors import ProbeError
-from probe.remote.handover import Handover
+from probe.remote.handover import NUDGE, Handover
 
 # A SIGINT that did not come from the keyboard may have reached the program too, or only us. It is
 # passed on after this long, by when a program that had it already has ended.
@@ -23,6 +23,8 @@ _SECONDS_BEFORE_REPEATING_CTRL_C = 2
 # How long a program gets to stop after a signal, before it is killed. That is half the time that
 # `docker stop` allows, which leaves the rest for saving and for the report.
 _SECONDS_OF_GRACE = 5
+# Most compiled calls return within this long, and then the program can save without being nudged.
+_SECONDS_BEFORE_NUDGING = 2
 
 
 def _advice_for_command(words: Sequence[str]) -> str:
@@ -94,7 +96,7 @@ def _attend(child: Child, signals: list[int], handover: Handover) -> None:
     unattended = threading.current_thread() is not threading.main_thread()
     family = []
     passed_on = 0
-    repeat_ctrl_c_at = give_up_at = float("inf")
+    repeat_ctrl_c_at = nudge_at = give_up_at = float("inf")
     for now in while_running(child):
         for number in signals[passed_on:]:
             passed_on += 1
@@ -106,6 +108,11 @@ def _attend(child: Child, signals: list[int], handover: Handover) -> None:
         if now >= repeat_ctrl_c_at:
             repeat_ctrl_c_at = float("inf")
             child.send_signal(signal.SIGINT)
+        if handover.signal_is_waiting():
+            nudge_at = min(nudge_at, now + _SECONDS_BEFORE_NUDGING)
+            if now >= nudge_at:
+                nudge_at = float("inf")
+                child.send_signal(NUDGE)
         if handover.signal_is_waiting() or (unattended and signals):
             give_up_at = min(give_up_at, now + _SECONDS_OF_GRACE)
             if now >= give_up_at and not handover.is_writing():

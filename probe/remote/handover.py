@@ -22,6 +22,8 @@ from ..storage.files import written_whole
 # Holds the names for `--groups` and `--time`, as a JSON list. The program never sees it.
 COLUMNS_VARIABLE = "SPLIT_PROBE_COLUMNS"
 MEASURE_VARIABLE = "SPLIT_PROBE_MEASURE"
+# Programs have no use for SIGURG, and one that has lost our handler ignores it.
+NUDGE: int = getattr(signal, "SIGURG", 0)
 
 Writer = Callable[[Optional[str]], None]
 """Writes the result. It is given the name of the signal that ends the program, if one does."""
@@ -115,7 +117,23 @@ class Handover:
             # A program that sets a handler of its own replaces both, and is never hurried.
             faulthandler.register(number, file=pending, all_threads=False, chain=True)
             signal.siginterrupt(number, True)  # Or a program that waits for input would go on.
+        self._let_nudges_interrupt_compiled_code()
         return fatal
+
+    def _let_nudges_interrupt_compiled_code(self) -> None:
+        """Make `NUDGE` enter the interpreter at once, which then runs the handler that is waiting.
+
+        Running Python inside a signal's handler is unsafe, and can hang. So it is a last resort:
+        `probe` nudges only a program that it would otherwise have to kill.
+        """
+        if sys.platform == "win32":
+            return
+        with contextlib.suppress(ImportError, OSError, MemoryError):  # No ctypes, or no callbacks.
+            import ctypes
+
+            callback = ctypes.CFUNCTYPE(None, ctypes.c_int)(_enter_python)
+            ctypes.pythonapi.Py_IncRef(ctypes.py_object(callback))  # C keeps it for ever.
+            ctypes.CDLL(None).signal(NUDGE, callback)
 
     def _write(self, write: Writer, signal_name: Optional[str]) -> None:
         with contextlib.suppress(OSError):
@@ -125,6 +143,12 @@ class Handover:
         except Exception as error:
             with contextlib.suppress(OSError), open(self._failure, "w", encoding="utf-8") as file:
                 file.write(_reason(error))
+
+
+def _enter_python(number: int) -> None:
+    """Python runs waiting signal handlers on entering a function, or at the latest in a loop."""
+    for _ in range(2):
+        pass
 
 
 def _reason(error: BaseException) -> str:

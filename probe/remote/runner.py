@@ -14,6 +14,19 @@ from .handover import COLUMNS_VARIABLE, MEASURE_VARIABLE, Handover
 from .program import run_program
 
 
+def _empty_caches() -> None:
+    """They hold the program's classes, and through their methods all its global variables.
+
+    Python would then never finalise those, and a file that was left open would lose its last lines.
+    """
+    package = __name__.partition(".")[0] + ".capture."
+    for name, module in list(sys.modules.items()):
+        if name.startswith(package):
+            for value in vars(module).values():
+                if hasattr(type(value), "cache_clear"):
+                    value.cache_clear()
+
+
 def main(words: List[str]) -> None:
     destination = words[0]
     stack = contextlib.ExitStack()
@@ -34,6 +47,7 @@ def main(words: List[str]) -> None:
         log.crash = log.crash or signal_name
         stack.close()
         write_log(log, destination, portable=False)
+        _empty_caches()
 
     Handover(destination).at_the_end(write)
     status = run_program(words[1:], on_crash=note_crash)

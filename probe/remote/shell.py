@@ -3,7 +3,7 @@
 import importlib.util
 import os
 import sys
-from typing import Any, List, Optional
+from typing import Any, Dict, List, Optional
 
 import IPython
 from IPython.core.interactiveshell import InteractiveShell
@@ -19,10 +19,31 @@ _DRAWS_INLINE = importlib.util.find_spec("matplotlib_inline") is not None
 _INLINE_BACKEND = "module://matplotlib_inline.backend_inline"
 
 
+class _Kernel:
+    """What notebooks and widget libraries ask of `get_ipython().kernel`. No window is listening."""
+
+    def __init__(self, shell: "ZMQInteractiveShell") -> None:
+        self.shell = shell
+        self.language_info = {"name": "python", "file_extension": ".py"}
+
+    def get_parent(self, channel: Optional[str] = None) -> Dict[str, Any]:
+        """The window's message that started this cell."""
+        return {}
+
+    def do_shutdown(self, restart: bool = False) -> Dict[str, Any]:
+        self.shell.ask_exit()
+        return {"status": "ok", "restart": restart}
+
+    @property
+    def comm_manager(self) -> Any:
+        return importlib.import_module("comm").get_comm_manager()  # It comes with Jupyter.
+
+
 class ZMQInteractiveShell(InteractiveShell):  # type: ignore[misc]
     """It has the name of Jupyter's shell, since that is how code asks "am I in a notebook?"."""
 
     cell = Cell("", "", [])
+    kernel: _Kernel
 
     async def run_notebook_cell(self, cell: Cell) -> Optional[BaseException]:
         """The exception that the cell ended with, if any."""
@@ -72,6 +93,7 @@ def make_shell() -> ZMQInteractiveShell:
     config.InteractiveShell.colors = "nocolor"
     config.InteractiveShell.display_page = True  # `name?` must not wait in a pager.
     shell: ZMQInteractiveShell = ZMQInteractiveShell.instance(config=config)
+    shell.kernel = _Kernel(shell)
     shell.display_formatter.active_types = ["text/plain"]  # Nobody would see the pictures.
     for name in _WINDOW_MAGICS.split():
         shell.register_magic_function(lambda line: None, "line", name)

@@ -48,6 +48,7 @@ JUPYTER_ACCEPTS = [
     "6 * 7",
     "assert _ == 42 and __name__ == '__main__'",
     "assert type(get_ipython()).__name__ == 'ZMQInteractiveShell'",
+    "assert get_ipython().kernel.shell is get_ipython()\nget_ipython().kernel.get_parent()",
     "\n%%capture shown\nprint('hidden')",
     "assert shown.stdout == 'hidden\\n'",
     "import matplotlib.pyplot as plt\nplt.plot([1, 2])",

@@ -40,3 +40,15 @@ def test_main_keeps_its_annotations(record, tmp_path, capfd):
     plain = subprocess.check_output([sys.executable, tmp_path / "script.py"])
     assert b"{'rows': <class 'int'>}" in plain
     assert capfd.readouterr().out == plain.decode()
+
+
+@pytest.mark.slow
+def test_global_variables_are_finalised_at_exit(record, capfd):
+    record(
+        "from sklearn.linear_model import Ridge\n"
+        "class Journal:\n    def __del__(self):\n        print('closed')\n"
+        "class Mine(Ridge):\n    def fit(self, X, y):\n        return super().fit(X, y)\n"
+        "journal = Journal()\n"
+        "Mine().fit([[1], [2]], [1, 2])"
+    )
+    assert capfd.readouterr().out.strip() == "closed"

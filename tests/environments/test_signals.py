@@ -122,14 +122,20 @@ def test_a_program_with_its_own_handler_decides_and_is_not_hurried(start, tmp_pa
 
 @needs_signals
 @pytest.mark.slow
-def test_compiled_code_cannot_put_the_signal_off_for_long(start, temporary, wait_for):
-    process = start(f"import hashlib\n{READY}hashlib.pbkdf2_hmac('sha512', b'', b'', 2**31 - 1)")
+@pytest.mark.parametrize(
+    "endless",  # The first call releases the interpreter's lock, and the second holds it.
+    ["hashlib.pbkdf2_hmac('sha512', b'', b'', 2**31 - 1)", "any(itertools.repeat(0))"],
+)
+def test_a_signal_in_compiled_code_keeps_the_recording(start, temporary, wait_for, endless):
+    process = start(f"import hashlib, itertools\n{SEARCH.format(jobs=1)}{READY}{endless}")
     assert process.stdout.readline() == "ready\n"
     (program,) = psutil.Process(process.pid).children()
     used = program.cpu_times().user
     wait_for(lambda: program.cpu_times().user > used + 0.1)
     process.terminate()
-    assert "without handing over" in process.communicate(timeout=HANG_SECONDS)[1]
+    process.communicate(timeout=HANG_SECONDS)
+    assert process.returncode == 143
+    assert probe.load(temporary.parent / "saved").runs[0].verdict == "identical"
     assert not is_alive(program) and not any(temporary.iterdir())
 
 

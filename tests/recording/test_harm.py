@@ -166,7 +166,6 @@ def test_a_warning_names_the_callers_line():
     assert (caught[0].filename, caught[0].lineno) == (__file__, line)
 
 
-@pytest.mark.skipif(sys.version_info < (3, 11), reason="older Pythons keep their own traceback")
 def test_tracebacks_have_none_of_our_frames(caplog, monkeypatch):
     def fail():
         cross_val_score(Ridge(), X, np.full(40, np.nan), error_score="raise")

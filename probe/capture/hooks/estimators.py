@@ -9,6 +9,7 @@ from ..by_hand.rankings import note_importances
 from ..fitting import begin_fit, given_data, note_output
 from ..frames import is_library, is_plain_library
 from ..patches import Patches
+from ..scope import faults_noted
 from ..scoring import begin_predict, begin_score, is_part_of_a_step, quietly
 from ..steps import follow
 from ..wrapping import HookedCall, Observer, hooked
@@ -90,8 +91,9 @@ def _hook_new_subclasses(patches: Patches, root: Any, being_defined: Set[type]) 
         finally:
             if outermost:
                 being_defined.discard(cls)
-        if outermost and patches.seen:
-            _hook_class(patches, cls)
+        if outermost and patches.seen:  # `seen` is empty once the hooks have been removed.
+            with faults_noted():
+                _hook_class(patches, cls)
 
     patches.replace(root, "__init_subclass__", classmethod(on_subclass))  # type: ignore[arg-type]
 

@@ -48,7 +48,7 @@ def _place(file: str, module: ModuleType) -> None:
 
 
 _patches = Patches()
-_users: List[None] = []
+_users: List[None] = []  # One item for each block that needs the hooks now.
 _lock = threading.RLock()
 
 
@@ -62,7 +62,10 @@ if hasattr(os, "register_at_fork"):
 
 
 def add_column_hooks() -> None:
-    """Inside `hooks_installed`, which removes these too. They slow pandas down a little."""
+    """Add the hooks that only a declared column needs, since they slow pandas down a little.
+
+    Call it inside `hooks_installed`, which removes them with the others.
+    """
     with _lock:
         if "column_loss" not in _patches.seen:
             _patches.seen.add("column_loss")

@@ -17,7 +17,7 @@ from ..pool import row_numbers
 from ..scope import Scope
 from ..splitter_text import describe_splitter, seed_kind
 from ..steps import Fold, OpenStep, follow, is_internal, opened
-from ..wrapping import HookedCall
+from ..wrapping import HookedCall, drop_own_frame
 
 
 class _Holdout(OpenStep):
@@ -49,7 +49,7 @@ def _watched(pairs: Iterator[Any], note: Callable[[Any], None]) -> Iterator[Any]
             note(pair)
             yield pair
     except BaseException as error:
-        error.__traceback__ = error.__traceback__ and error.__traceback__.tb_next
+        drop_own_frame(error)
         raise
 
 

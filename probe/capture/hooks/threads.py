@@ -34,6 +34,7 @@ def _on_thread_start(call: HookedCall) -> None:
 
 
 def _starter(caller: FrameType) -> str:
+    """The package that asked for a process. A pool's own thread has none, and is no new gap."""
     packages = (frames.module_of(frame).split(".")[0] for frame in frames.outward(caller))
     return next((package for package in packages if package not in _PLUMBING), "joblib")
 
