@@ -3,8 +3,9 @@
 import inspect
 from typing import Any, Dict
 
+from .constructors import per_class
 from .frames import is_plain_library
-from .settings import describe_model, per_class
+from .settings import describe_model
 
 _DEEPEST = 3  # A selector of a pipeline of a model. Anything deeper is too long to print.
 
