@@ -38,17 +38,17 @@ def observed(batch: Batch, installer: Installer, job: Job) -> Job:
     """The same job, run under the recorder. Jobs that are not fits may still contain some."""
     function, args, kwargs = job
     task = Task(function, batch, installer)
-    known = sklearn_function(function)
-    fit = known and layouts.fit_function(known.__code__)
-    if fit:
-        try:
+    try:
+        known = sklearn_function(function)
+        fit = known and layouts.fit_function(known.__code__)
+        if fit:
             arguments = _by_name(fit, args, kwargs)
             # With cv="prefit" there are no training rows, and nothing is trained.
             if not fit.row_arguments or arguments[fit.row_arguments[0]] is not None:
                 task.position, task.selectors = batch.admit(fit, arguments)
                 task.fit = fit
-        except Exception:
-            batch.fail()
+    except Exception:
+        batch.fail()
     return task, args, kwargs
 
 
@@ -98,10 +98,13 @@ class Task:
             drop_own_frame(error)
             raise
         finally:
-            if rows:
-                batch.record(self.position, rows, outcome)
-            if fit is not None and isinstance(context, Fold):
-                context.release()
+            try:
+                if rows:
+                    batch.record(self.position, rows, outcome)
+                if fit is not None and isinstance(context, Fold):
+                    context.release()
+            except Exception:
+                batch.fail()
 
     def __reduce__(self) -> Tuple[Any, ...]:
         batch = self.batch

@@ -179,10 +179,14 @@ class _Hook:
     def __get__(self, owner: Any, cls: Any = None) -> Any:
         if owner is None:
             return self.function
-        frame = _user_frame(sys._getframe(1))
-        scope = frame and current()
-        if frame and scope and _is_worth_watching(scope, self.name, owner, frame):
-            return _WatchedMethod(self, owner)
+        scope = current()
+        try:
+            frame = _user_frame(sys._getframe(1))
+            if frame and scope and _is_worth_watching(scope, self.name, owner, frame):
+                return _WatchedMethod(self, owner)
+        except Exception:
+            if scope:
+                scope.note_fault(sys._getframe(1))
         return MethodType(self.function, owner)
 
 
