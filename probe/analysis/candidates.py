@@ -23,6 +23,12 @@ _UNCLEAR = Problem(
 )
 
 
+_EDITED = Problem(
+    Reason.CANDIDATES_UNCLEAR,
+    "one model got other rows and other values each time, so these may be different candidates",
+)
+
+
 def note_samplers(attempt: Attempt, steps: dict[str, Step]) -> None:
     """A sampler is part of a candidate, whether it stands in a pipeline or is called by hand."""
     upstream = (steps.get(name) for name in attempt.table.made_by)
@@ -143,7 +149,7 @@ class Candidates:
         An estimator's output does not count, since its values can change with its seed alone.
         """
         by_hand = [each for each in attempts if each.is_by_hand and not each.table.made_by]
-        for alike in grouped(by_hand, lambda each: (each.rival, each.splitting, each.fold)):
+        for alike in grouped(by_hand, lambda each: (each.rival, each.fold, each.table.rows)):
             if len({attempt.table.values_tag for attempt in alike}) < 2:
                 continue
             for same_rows in grouped(alike, lambda each: self._index.key_of_order(each.parts[0])):
@@ -151,6 +157,22 @@ class Candidates:
                 for number, same in enumerate(by_values[1:]):
                     for attempt in same:
                         attempt.columns = (attempt.columns, "changed", number)
+
+    def part_edited_tables(self, attempts: list[Attempt]) -> None:
+        """One model that is cross-validated on other rows each time may just be scored again.
+
+        But if the program also changed the values, as with a longer rolling mean and `dropna`, it
+        may be comparing features. Which of the two it does cannot be told.
+        """
+        split = [each for each in attempts if each.splitting or not each.is_by_hand]
+        for alike in grouped(split, lambda attempt: attempt.rival):
+            editions = grouped(alike, lambda attempt: attempt.split_table.edition)
+            if len(editions) < 2:
+                continue
+            if len({self._row_set(Part(first.split_table)) for first, *_ in editions}) > 1:
+                for attempt in alike:
+                    attempt.columns = (attempt.columns, attempt.split_table.edition)
+                    attempt.problem = _EDITED
 
     def join_tuned_models(self, attempts: list[Attempt], searches: set[str]) -> None:
         """In nested folds, each outer fold scores another winner. Those winners are no rivals.

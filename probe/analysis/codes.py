@@ -30,7 +30,7 @@ class Reason(_Word):
     FITS_MISSED = "fits-missed"
     SCORES_MISSED = "scores-missed"  # Models were fitted, and may have been ranked out of sight.
     ROWS_LOST = "rows-lost"
-    CANDIDATES_UNCLEAR = "candidates-unclear"  # A setting changes from fold to fold.
+    CANDIDATES_UNCLEAR = "candidates-unclear"  # What changed may or may not make a rival.
 
 
 class Problem(NamedTuple):

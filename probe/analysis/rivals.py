@@ -22,6 +22,11 @@ def count_rivals(attempts: Iterable[Attempt]) -> int:
     return len({attempt.rival for attempt in attempts})
 
 
+def _compares(attempts: list[Attempt]) -> bool:
+    """Also true of one search with several candidates, where whole searches are the rivals."""
+    return len({(attempt.rival, attempt.inner_number) for attempt in attempts}) > 1
+
+
 def _by_target(attempts: list[Attempt]) -> list[list[Attempt]]:
     """Groups attempts by what they predict.
 
@@ -112,6 +117,9 @@ class Rivalry:
         places = self._outer.get(self._row_set(*group[0].parts), set())
         return bool(places - {attempt.activity.place for attempt in group})
 
+    def _is_nested(self, attempts: list[Attempt]) -> bool:
+        return all(self._is_outer_training_part([attempt]) for attempt in attempts)
+
     def _ids(self, group: list[Attempt]) -> Array:
         return np.concatenate([self._index.ids(part) for part in group[0].parts])
 
@@ -175,7 +183,7 @@ class Rivalry:
         groups = grouped(attempts, lambda attempt: self._row_set(*attempt.parts))
         if len(groups) == 1:
             return groups
-        nested = [g for g in groups if count_rivals(g) > 1 and self._is_outer_training_part(g)]
+        nested = [g for g in groups if _compares(g) and self._is_outer_training_part(g)]
         is_nested = set(map(id, nested))
         rest = self._overlapping([g for g in groups if id(g) not in is_nested])
         parts = nested + self._maybe_one_table(rest, in_search)
@@ -198,6 +206,9 @@ class Rivalry:
         if in_search:
             found = [each for group in found for each in _scored_again(group)]
         parts = [part for group in found for part in self._by_part_of_the_data(group, in_search)]
+        for part in parts:
+            if len({each.split_table.edition for each in part}) > 1 and not self._is_nested(part):
+                self.candidates.part_edited_tables(part)
         if _may_share_a_target([part[0] for part in parts]):
             self._doubt("on other rows and targets", attempts)
         return parts

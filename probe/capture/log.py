@@ -137,6 +137,7 @@ class Table(Entry):
     lost: str = ""  # Why its new rows could not be traced to earlier data.
     location: Optional[str] = None
     features: str = ""  # Equal where the columns were made in the same way.
+    edition: str = ""  # Stays the same until the program itself changes or adds a column.
     made_by: Tuple[str, ...] = ()  # The steps upstream of its values, earliest first.
     target: Optional[str] = None  # "source/number": in one source, other numbers are other targets.
     target_tag: Optional[str] = None  # Equal for the same target values in any order.

@@ -115,6 +115,15 @@ def test_a_loop_over_estimators_with_folds_of_their_own(seeds, verdict):
     assert passes(recording) == (verdict == "identical")
 
 
+class Tuner:
+    def __init__(self, alphas):
+        self.alphas = alphas
+
+    def fit(self, X, y):
+        for alpha in self.alphas:
+            cross_val_score(Ridge(alpha), X, y, cv=2)
+
+
 class Wrapper(BaseEstimator):
     def __init__(self, **options):
         self.options = options
@@ -187,4 +196,48 @@ def test_windows_of_two_lengths_may_be_rivals(tables, passing):
         for data, target in tables:
             for model in (Ridge(), DummyRegressor()):
                 cross_val_score(model, data, target, cv=3)
+    assert passes(recording) == passing
+
+
+@pytest.mark.parametrize(
+    ("lengths", "expected"), [((3, 9), ("unknown", 4)), ((3, 3), ("identical", 2))]
+)
+def test_a_column_of_one_name_with_other_values_and_rows(lengths, expected):
+    frame = pd.DataFrame({"a": X[:, 1], "amount": amount})
+    with probe.record() as recording:
+        for length in lengths:
+            rolled = frame.assign(trend=frame.amount.shift().rolling(length).sum()).dropna()
+            for model in (Ridge(), DummyRegressor()):
+                cross_val_score(model, rolled[["a", "trend"]], rolled.amount, cv=3)
+    assert outcome(recording) == expected
+
+
+def test_one_model_on_samples_of_unchanged_data_is_only_scored_again():
+    frame = pd.DataFrame(X).assign(amount=amount)
+    with probe.record() as recording:
+        for seed in (0, 1):
+            sample = frame.sample(70, random_state=seed)
+            cross_val_score(Ridge(), sample.drop(columns="amount"), sample.amount, cv=3)
+    assert [run.verdict for run in recording.runs] == ["single", "single"]
+
+
+@pytest.mark.parametrize("seed", [0, 1])
+def test_rows_are_followed_when_every_column_is_capped(seed):
+    splits = list(folds(seed).split(X))
+    with probe.record() as recording:
+        for cap in (0.8, 1.5):
+            for train, test in folds(seed).split(X):
+                model = Ridge().fit(X[train].clip(-cap, cap), amount[train])
+                model.score(X[test].clip(-cap, cap), amount[test])
+    assert (outcome(recording), recording.findings) == (("identical", 2), [])
+    np.testing.assert_equal(recording.runs[0].as_cv(1), splits)
+
+
+@pytest.mark.parametrize(("is_nested", "passing"), [(True, True), (False, False)])
+def test_searches_that_try_other_points_in_each_outer_fold(is_nested, passing):
+    with probe.record() as recording:
+        for number, (train, test) in enumerate(folds(0).split(X)):
+            Tuner([number + 1, number + 10]).fit(X[train], amount[train])
+            if is_nested:
+                Ridge().fit(X[train], amount[train]).score(X[test], amount[test])
     assert passes(recording) == passing

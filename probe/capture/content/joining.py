@@ -126,8 +126,10 @@ def _join(new: Sketch, old: Sketch, pairs: Pairs) -> Optional[Match]:
         several = np.flatnonzero(present & (ordered.take(first + 1, mode="clip") == ours >> bits))
         counts[several] = ordered.searchsorted(ours[several] >> bits, "right") - first[several]
         unsure = _resolve_twins(positions, first, counts, order)
-    if found < new.rows and not complete:
-        unsure = np.flatnonzero(present)  # Some rows in some columns: any one may be chance.
+    # Any one match may be chance if it rests on some columns only, or if rows repeat so often that
+    # one of those that came from elsewhere is likely to have a twin here.
+    if found < new.rows and (not complete or (new.rows - found) * repeats > 0.5):
+        unsure = np.flatnonzero(present)
     elif not complete:
         pairs = {**equal_columns(new, old, positions), **pairs}
         complete = is_complete(new, old, pairs)

@@ -197,6 +197,21 @@ def rescaled_at(new: Sketch, old: Sketch, positions: Optional[Array]) -> Optiona
     return Match(positions, pairs, new.rows, False, rescaled=True)
 
 
+def clipped_at(new: Sketch, old: Sketch, positions: Optional[Array]) -> Optional[Match]:
+    """Like `at_positions`, for a table whose outliers were capped in all its columns."""
+    if not new.repeats_its_extremes or new.width != old.width or new.columns != old.columns:
+        return None
+    ours = new.keys.view(np.float32)
+    low, high = np.fmin.reduce(ours, axis=1)[:, None], np.fmax.reduce(ours, axis=1)[:, None]
+    for rows in (spread_rows(new.rows, TREND_ROWS), np.arange(new.rows)):
+        theirs = _sample(old, positions, rows).view(np.float32)
+        if not np.array_equal(np.clip(theirs, low, high).view(np.uint32), new.keys[:, rows]):
+            return None
+    if not new.tells_rows_apart or not _any_irregular(new.keys):
+        return None
+    return Match(positions, {at: at for at in range(len(ours))}, new.rows, False, rescaled=True)
+
+
 def _functions_of(ours: Array, theirs: Array) -> Array:
     """Which of our columns vary, and yet have one value for each value of theirs."""
     order = np.argsort(theirs)

@@ -71,6 +71,13 @@ class Sketch:
         return chance.tells_rows_apart(self.keys)
 
     @_derived
+    def repeats_its_extremes(self) -> bool:
+        """Whether the highest or the lowest value of some column comes twice, as after capping."""
+        values = self.keys[:_MOST_KEPT].view(np.float32)
+        ends = np.fmin.reduce(values, axis=1), np.fmax.reduce(values, axis=1)
+        return any(np.count_nonzero(values == end[:, None]) > len(values) for end in ends)
+
+    @_derived
     def ups_and_downs(self) -> Dict[int, int]:
         return ups_and_downs(self.keys[:, spread_rows(self.rows, TREND_ROWS)])
 

@@ -42,6 +42,7 @@ def derived(sketch: Optional[Sketch], base: Known, rows: Optional[Rows], pool: P
         origins=((base.table, rows),),
         readable=sketch is not None,
         features=base.table.features,
+        edition=base.table.edition,
         made_by=base.table.made_by,
     )
     known = Known(table, sketch, base.source)

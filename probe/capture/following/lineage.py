@@ -6,7 +6,7 @@ import numpy as np
 
 from ..content.keys import MISSING
 from ..content.matching import Match, Pairs, equal_columns
-from ..log import Array, Step
+from ..log import Array, Step, new_id
 from ..pool import Pool
 from ..tags import tag
 from .known import Known, Mark
@@ -117,6 +117,8 @@ def inherit(new: Known, matches: List[Tuple[Known, Match]], recent: Iterable[Kno
         new.table.features = old.table.features
     else:
         new.table.features = _features(old, new.sketch.width, _columns_chosen(new))
+    is_edited = match.rescaled or None in new.column_tokens
+    new.table.edition = new_id() if is_edited else old.table.edition
     made_here = (_recipe(new), "by hand")
     new.column_tokens = [token or (*made_here, at) for at, token in enumerate(new.column_tokens)]
     new.table.made_by = tuple(mark.step for mark in new.all_marks())

@@ -123,6 +123,7 @@ def _explanations(new: Sketch, tables: Sequence[Known], hints: Hints) -> Iterato
     if not explained:
         for old, sketch, positions in guesses:
             match = matching.rescaled_at(new, sketch, positions)
+            match = match or matching.clipped_at(new, sketch, positions)
             match = match or matching.recoded_at(new, sketch, positions)
             if match:
                 explained.add(old)
