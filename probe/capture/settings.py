@@ -20,7 +20,13 @@ from .log import Params, Scalar
 from .tags import MOST_ITEMS, tag
 
 # Settings that scoring the same model again may change. These are the libraries' own names.
-INCIDENTAL = frozenset(["random_state", "seed", "n_jobs", "nthread", "verbose", "verbosity"])
+INCIDENTAL = frozenset(
+    [
+        *("random_state", "seed", "n_jobs", "nthread", "verbose", "verbosity"),
+        *("bagging_seed", "feature_fraction_seed", "data_random_seed", "drop_seed", "extra_seed"),
+        *("objective_seed", "random_seed", "num_threads"),
+    ]
+)
 # Models can refer to each other in a circle. Real ones are not nested this deeply.
 _DEEPEST = 8
 

@@ -51,7 +51,9 @@ def content_of(value: Any, depth: int = 0) -> Any:
         return sorted(repr(content_of(item, depth + 1)) for item in items)
     if inspect.isfunction(value):
         code = value.__code__
-        return value.__qualname__, code.co_firstlineno, content_of(captured_by(value), depth)
+        # Lambdas have no name, and several may stand on one line, so the body tells them apart.
+        body = code.co_code, code.co_names, content_of(code.co_consts, depth)
+        return value.__qualname__, body, content_of(captured_by(value), depth)
     if isinstance(value, functools.partial):
         return content_of((value.func, value.args, value.keywords), depth)
     if (

@@ -10,6 +10,8 @@ from sklearn.base import BaseEstimator
 from sklearn.dummy import DummyClassifier, DummyRegressor
 from sklearn.linear_model import ElasticNetCV, Ridge
 from sklearn.model_selection import KFold, cross_val_score, train_test_split
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import FunctionTransformer
 
 import probe
 from probe.analysis.scores import candidate_scores
@@ -241,3 +243,18 @@ def test_searches_that_try_other_points_in_each_outer_fold(is_nested, passing):
             if is_nested:
                 Ridge().fit(X[train], amount[train]).score(X[test], amount[test])
     assert passes(recording) == passing
+
+
+@pytest.mark.parametrize(
+    ("functions", "verdicts"),
+    [
+        ([lambda data: data**2, lambda data: data**3], ["different"]),
+        ([lambda data: data**2] * 2, ["single", "single"]),
+    ],
+)
+def test_lambdas_on_one_line_are_told_apart_by_their_bodies(functions, verdicts):
+    with probe.record() as recording:
+        for seed, function in enumerate(functions):
+            model = make_pipeline(FunctionTransformer(function), Ridge())
+            cross_val_score(model, X, amount, cv=folds(seed))
+    assert [run.verdict for run in recording.runs] == verdicts

@@ -207,7 +207,7 @@ def clipped_at(new: Sketch, old: Sketch, positions: Optional[Array]) -> Optional
         theirs = _sample(old, positions, rows).view(np.float32)
         if not np.array_equal(np.clip(theirs, low, high).view(np.uint32), new.keys[:, rows]):
             return None
-    if not new.tells_rows_apart or not _any_irregular(new.keys):
+    if not _is_varied(new.keys):
         return None
     return Match(positions, {at: at for at in range(len(ours))}, new.rows, False, rescaled=True)
 
