@@ -64,6 +64,7 @@ def _state(estimator: Any) -> Dict[str, Any]:
 
 
 def _leaves(value: Any, depth: int = 0) -> Iterator[Any]:
+    """What nested containers hold. The limits keep a vocabulary or a circle from taking long."""
     if type(value) in (list, tuple, dict) and depth < 3:
         for item in list(value.values() if type(value) is dict else value)[:64]:
             yield from _leaves(item, depth + 1)
@@ -72,6 +73,7 @@ def _leaves(value: Any, depth: int = 0) -> Iterator[Any]:
 
 
 def _is_statistic(value: Any) -> bool:
+    """Floats are taken to be learned. Integers and texts are more often sizes and names."""
     if library_of(value) in ("numpy", "scipy"):
         return bool(value.dtype.kind == "f")
     if library_of(value) == "pandas" and hasattr(value, "iloc"):

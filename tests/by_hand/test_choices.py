@@ -117,6 +117,14 @@ Ridge().fit(scaler.transform(X_train), y_train).score(scaler.transform(X_test), 
     assert "make_pipeline(SelectKBest(score_func=f_regression, k=2), model)" in finding.fix_code
 
 
+def test_the_fix_for_a_correlation_removes_the_leak():
+    (finding,) = recorded(
+        f"a, b = X, y\n{RANKINGS['corrwith']}\n" + FOLDS.format("X[best]"), **variables()
+    ).findings
+    assert "SelectKBest(f_regression, k=4)" in finding.fix_code
+    assert leaks(f"model = Ridge()\n{finding.fix_code}\ncross_val_score(model, X, y, cv=2)") == []
+
+
 def test_a_selectors_output_that_is_partly_rescaled():
     program = "Z = SelectKBest(f_regression, k=4).fit_transform(X, y)\nZ[:, :2] /= 10\n"
     assert leaks(program + FOLDS.format("Z")) == [(LABELS, 1)]

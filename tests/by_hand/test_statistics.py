@@ -96,6 +96,7 @@ LEAKY = {
     "group means": "df['age'] = df['age'].fillna(df.groupby('deck')['age'].transform('mean'))\n"
     "holdout(df)",
     "each column": "c = ['age', 'fare']; df[c] = df[c].apply(lambda x: x / x.max())\nholdout(df)",
+    "numpy's where": "a = df['age']; df['age'] = np.where(a.isna(), a.median(), a)\nholdout(df)",
     "quantile bands": "df['band'] = pd.qcut(df['fare'], 4, labels=False)\nholdout(df)",
     "dozens of lines later": FILL
     + "other = passengers(seed=1)\n"
@@ -107,6 +108,7 @@ QUIET = {
     "constant": "print(df['age'].min())\ndf['age'] = df['age'].fillna(1)\nholdout(df)",
     "described": "print(df.describe(), df.pivot_table('lived', 'town'), np.median(df['deck']))\n"
     "df['age'] = df['age'].fillna(2)\nholdout(df)",
+    "gaps counted": "print(df['age'].isna().sum(), df['age'].median())\nholdout(df)",
     "bands for a plot": "bands = pd.qcut(df['fare'], 4, labels=False)\nholdout(df)",
     "typed category": "print(df['port'].mode()[0])\ndf['port'] = df['port'].fillna('S')\n"
     "holdout(pd.get_dummies(df))",

@@ -48,7 +48,6 @@ SHOW_THE_ERROR = 'cross_val_score(model, X, y, cv=cv, error_score="raise")'
 STATISTIC_OF_TRAINING_ROWS = """\
 value = X_train[column].median()  # or whichever statistic, from the training rows alone
 X_train[column], X_test[column] = X_train[column].fillna(value), X_test[column].fillna(value)"""
-SELECTOR = "SelectKBest(k=5)"
 OUT_OF_FOLD = "feature = cross_val_predict(first_model, X, y)  # or use a StackingClassifier"
 PREDICT_ONLY = "train_feature, test_feature = step.fit_predict(X_train), step.predict(X_test)"
 TRANSFORM_ONLY = "X_test = step.transform(X_test)  # not fit_transform"
@@ -64,6 +63,10 @@ def seeded(splitter: Splitter) -> str:
         return SEEDED_SPLITTER
     comma = "" if splitter.family.endswith("()") else ", "
     return f"cv = {splitter.family[:-1]}{comma}random_state=0)"
+
+
+def selector(columns: int | None, for_classes: bool) -> str:
+    return f"SelectKBest({'f_classif' if for_classes else 'f_regression'}, k={columns or 5})"
 
 
 def into_the_pipeline(step: str) -> str:

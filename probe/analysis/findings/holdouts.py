@@ -50,7 +50,10 @@ def _finding(run: Run, level: Level, rows: Array, holdout: str) -> Finding:
 
 
 def declared_holdout(run: Run, holdout: Table, scene: Scene) -> Finding | str | None:
-    """A finding, or else what is left unchecked. One last score on the holdout is its purpose."""
+    """A finding, or a text that says what could not be checked.
+
+    A single model may be scored on the holdout, since that is what it is for.
+    """
     index, ids = scene.index, scene.index.sure_ids(Part(holdout))
     is_final_score = run.kind in ("holdout", "by hand") and run.candidates == 1
     seen = _rows_used(run, "train") if is_final_score else _rows_seen(run)
@@ -119,7 +122,7 @@ def _seen_holdout(search: Run, splits: list[Call], scene: Scene) -> Finding | No
 
 
 def inferred_holdouts(searches: list[Run], scene: Scene) -> Iterator[Finding]:
-    """A split speaks only for the searches beside it: in the same `fit`, or the same test."""
+    """Each search is held against the splits of its data in the same `fit`, or the same test."""
     splits = defaultdict(list)
     for call in list(scene.log.calls):
         if call.kind == "holdout" and call.table and call.fits and call.fits[0]:

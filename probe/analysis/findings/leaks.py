@@ -201,7 +201,11 @@ def _fix(leak: _Leak) -> tuple[str, str]:
         return words, fixes.sampler_into_the_pipeline(call)
     if step.role == "choice":
         words = "let a selector in a pipeline pick the columns, from the training rows alone"
-        return words, fixes.into_the_pipeline(step.as_code or fixes.SELECTOR)
+        selector = fixes.selector(
+            leak.run.table.columns,
+            any(a.model.classifies or a.table.class_names for a in leak.run.attempts),
+        )
+        return words, fixes.into_the_pipeline(step.as_code or selector)
     if step.is_reused:
         if step.supervised:
             return "use predictions for rows that the first model has not seen", fixes.OUT_OF_FOLD

@@ -13,7 +13,11 @@ from probe.analysis.rows import as_array, mask_of
 from probe.analysis.runs import Fit, Run
 from probe.capture.log import Array
 
-STRAY_COPIES = 5
+STRAY_COPIES = 5  # Real data sets have a few rows that were entered twice.
+# Of the tested rows. Fewer copies than this cannot move a score by more than a point.
+_WIDESPREAD_SHARE = 0.01
+_HEAVY_SHARE = 0.1  # Needed where only a few rows are copied, since placeholders look like that.
+_MOST_STRETCHES = 8  # Test rows in more pieces than this were shuffled, and not cut out in blocks.
 
 
 def _test_rows(fit: Fit, chosen: Array) -> str:
@@ -114,7 +118,9 @@ def _level_of_time(run: Run, source: str) -> Level | None:
         (np.count_nonzero(np.diff(np.sort(f.split.test)) != 1) for f in run.distinct_fits[:3]),
         default=0,
     )
-    shuffled = run.splitter.seed in ("none", "integer", "RandomState") or stretches > 8
+    shuffled = (
+        run.splitter.seed in ("none", "integer", "RandomState") or stretches > _MOST_STRETCHES
+    )
     return Level.WARNING if source == "index" and shuffled and run.parent is None else None
 
 
@@ -163,9 +169,9 @@ def duplicate_rows_across_split(run: Run) -> Finding | None:
         crossing[test[copied & ~mask_of(train, table.rows)[test]]] = True
     count = int(crossing.sum())
     originals, share = len(np.unique(contents[crossing])), count / max(1, tested.sum())
-    widespread = originals > STRAY_COPIES and share >= 0.01
+    widespread = originals > STRAY_COPIES and share >= _WIDESPREAD_SHARE
     # A rare class can be a handful of rows, copied many times. One such row is a placeholder.
-    heavy = originals > 1 and count > 5 * originals and share >= 0.1
+    heavy = originals > 1 and count > STRAY_COPIES * originals and share >= _HEAVY_SHARE
     if not (widespread or heavy):
         return None
     return Finding(

@@ -83,6 +83,7 @@ def _positions_by_labels(statistic: Statistic, table: Any) -> Optional[Array]:
 def _homes(
     statistic: Statistic, data: Any, ledger: Ledger, frame: FrameType
 ) -> Iterator[Tuple[Optional[Sheet], Optional[Array]]]:
+    """The sheets that may hold the statistic's rows, each with their positions in it."""
     yield sheet_for(statistic.identity, data, ledger, frame), None
     # It was computed from a selection, as in `ages[rich].median()`, which is gone by now.
     for table in [*_frames_in_reach(frame)[:_MOST_TABLES], data]:

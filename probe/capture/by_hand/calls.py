@@ -32,7 +32,7 @@ KINDS = {
     "max": "maximum",
     "quantile": "quantile",
 }
-_MOST_COLUMNS = 32  # Of a table of group statistics.
+_MOST_COLUMNS = 32  # Of a table of group statistics. Each takes one of the remembered results.
 # A line that has run this often with no statistic being applied is a loop over rows or groups.
 # Watching it further would only slow it down.
 MOST_IDLE_CALLS = 256
@@ -58,6 +58,7 @@ class Watch:
         # By thread, while pandas calls the user's function for each group or row: the kinds of
         # statistic that the function took of what it was given.
         self.piecewise: Dict[int, List[str]] = {}
+        self.asked_for_gaps: Optional[Site] = None  # The latest line that called `isna`.
 
 
 class PandasCall(NamedTuple):
@@ -78,6 +79,7 @@ class PandasCall(NamedTuple):
         return next((self.kwargs[name] for name in names if name in self.kwargs), None)
 
     def place(self, statistics: Statistics, data: Any) -> None:
+        """The statistics are about to be applied to `data`, so their lines are worth watching."""
         watch = self.watch
         watch.applications.place(statistics, data, self.scope, self.frame)
         here = site_of(self.frame)
@@ -97,7 +99,25 @@ def on_reduction(call: PandasCall) -> End:
     if _is_across_columns(call.argument(1 if call.name == "quantile" else 0, "axis")):
         return None
     statistic = results.statistic(KINDS[call.name], data)
-    return lambda result: results.add(result, (statistic,), site)
+    is_beside_gaps = call.watch.asked_for_gaps == site and data.ndim == 1
+
+    def end(result: Any) -> None:
+        results.add(result, (statistic,), site)
+        if is_beside_gaps and isinstance(result, np.floating) and len(data) >= FEWEST_ROWS:
+            # `np.where(age.isna(), age.median(), age)` cannot be hooked, so the column is entered
+            # as if it were filled. Later tables show whether it was.
+            statistics, before = (copy.copy(statistic),), Before(data, may_fill=True)
+            if before.gaps:
+                call.watch.applications.place(statistics, data, call.scope, call.frame)
+                filled = data.fillna(result).rename(None)  # Unnamed, it leaves the sheet alone.
+                note_changes(before, filled, statistics, "filled", call.scope, call.frame)
+
+    return end
+
+
+def on_gaps(call: PandasCall) -> End:
+    call.watch.asked_for_gaps = site_of(call.frame)
+    return None
 
 
 def on_numpy(call: PandasCall) -> End:
@@ -209,6 +229,7 @@ def note_piece(kinds: List[str], name: str, data: Any, frame: FrameType) -> None
 
 
 def _piecewise(call: PandasCall, then: Callable[[Any, List[str]], None]) -> End:
+    """For a call that runs the user's function on each group or row. `then` gets what it took."""
     piecewise, thread = call.watch.piecewise, threading.get_ident()
     piecewise[thread] = []
     return lambda result: then(result, piecewise.pop(thread))
@@ -326,6 +347,7 @@ def _statistics_in(call: PandasCall, operands: List[Any], fills: bool) -> Tuple[
 
 
 def _applying(call: PandasCall, statistics: Statistics, how: str) -> End:
+    """Notes the columns that the call changes. `how` is as for a `MadeColumn`."""
     data, scope, frame, results = call.receiver, call.scope, call.frame, call.watch.results
     if not statistics or len(data) < FEWEST_ROWS or not data.size:
         return None

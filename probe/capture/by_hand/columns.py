@@ -13,7 +13,7 @@ FEWEST_ROWS = 8  # Fewer values agree by chance too easily.
 # Each repeated value that keeps its partner at least halves the odds that two columns are
 # unrelated, so this many leave about one in a million.
 _FEWEST_REPEATS = 20
-_ROWS_PROBED = 48
+_ROWS_PROBED = 48  # A first look at so few rows rules out nearly every unrelated column.
 
 
 class MadeColumn(NamedTuple):

@@ -18,8 +18,8 @@ from .statistics import Statistic
 # Each filter of the rows starts a new sheet, and a long notebook has a dozen or two.
 _MOST_SHEETS = 24
 _MOST_SHEETS_OF_A_LINE = 4  # A loop over a training, a validation and a test part, and one more.
-_MOST_BYTES = 32 << 20
-_MOST_COLUMNS = 512
+_MOST_BYTES = 32 << 20  # As much as the tracker may keep: eight sheets of a million cells.
+_MOST_COLUMNS = 512  # Each new table is compared with these. A wide table changes a few hundred.
 _MOST_COLUMNS_READ = 512  # Of a table that is too large for its sketch to hold them all.
 _ONE_CLASS_BY_CHANCE = 1e-6  # How rarely a selection by something else may be all of one class.
 
@@ -176,7 +176,10 @@ def _latest_estimator(marks: Tuple[Mark, ...]) -> float:
 
 
 def _merged(inherited: Tuple[Mark, ...], found: Tuple[Mark, ...]) -> Tuple[Mark, ...]:
-    """What was found replaces what an equal column passed on, unless an estimator made that."""
+    """The marks that the ledger `found` are more exact than those `inherited` from an equal column.
+
+    They replace them, unless an estimator made that column, which the ledger knows nothing of.
+    """
     if found and not _latest_estimator(inherited):
         return found
     steps = {mark.step for mark in inherited}
@@ -201,6 +204,6 @@ class _Blocks:
         return self._last[1]
 
     def is_newer(self, column: int, made: MadeColumn) -> bool:
-        """Whether an estimator made the column since. Then its input has said what went in."""
+        """Whether an estimator made the column after `made`. Then it has its input's marks."""
         marks = self._known.marks[column if self._sketch.whole else 0]
         return _latest_estimator(marks) > made.order

@@ -64,6 +64,8 @@ def _positions(new: Sketch, old: Sketch, hints: Hints, with_twins: bool) -> Opti
 
 
 class Sheet:
+    """One set of rows, shared by all the frames and columns that have the same index."""
+
     def __init__(self, frame: Any, site: Any) -> None:
         self.identity = identity_of(frame.index)
         self.site = site  # The line that first needed it.

@@ -19,9 +19,11 @@ from .sheets import Sheet, identity_of
 _MOST_RESULTS = 256  # One for each column of a wide table, computed before any is applied.
 _MOST_ROW_BYTES = 16 << 20  # For row labels and groups: those of a few tables of a million rows.
 _MOST_VALUES = 4096  # Kept of a result with one value for each group.
-_VALUES_COMPARED = 16
+_VALUES_COMPARED = 16  # Of a dictionary or a column, to tell which result it was taken from.
 _RECENT = 8  # `x.max() - x.min()` is worked out right after its two parts.
-_SAMPLE_ROWS = 256
+_SAMPLE_ROWS = (
+    256  # Of its input: enough to find the column again, and to compare it with a target.
+)
 # These are values of the data, which the program could as well have got in another way.
 _ORDINARY_VALUES = ("median", "minimum", "maximum", "quantile")
 _USUAL_FENCES = (1, 1.5, 2, 2.5, 3, 4)  # In deviations, or in ranges between two quantiles.
@@ -98,7 +100,11 @@ class _Result:
         )
 
     def may_have_given(self, site: Site) -> bool:
-        """Whether a value that is among these must have been taken from them."""
+        """Whether a value at `site` that equals one of these was probably taken from them.
+
+        An equal mean is no coincidence. An equal median can be, so then the result must have been
+        made on that line or still be alive.
+        """
         is_ordinary = self.statistics[0].kind in _ORDINARY_VALUES
         return (
             not is_ordinary or self.site == site or bool(self.holder and self.holder() is not None)
@@ -114,6 +120,8 @@ def _is_in_a_variable(value: Any, frame: FrameType) -> bool:
 
 
 class Results:
+    """The latest results of statistics, to which the arguments of later calls are traced."""
+
     def __init__(self) -> None:
         self._results: Deque[_Result] = collections.deque(maxlen=_MOST_RESULTS)  # Newest first.
         self._objects: Dict[int, Tuple[Any, Statistics, bool]] = {}
@@ -135,8 +143,13 @@ class Results:
     def groups_of(self, grouping: Any) -> Array:
         """The number of each row's group, with 0 for none. Statistics of one grouping share it."""
         if self._groups[0]() is not grouping:
-            numbers = np.nan_to_num(np.asarray(grouping.ngroup(), dtype=float), nan=-1) + 1
-            self._groups = weakref.ref(grouping), numbers.astype(np.int32)
+            numbers = np.asarray(grouping.ngroup())
+            if numbers.dtype.kind == "f":  # Rows with a gap in their key.
+                numbers = np.nan_to_num(numbers, nan=-1)
+            self._groups = (
+                weakref.ref(grouping),
+                np.add(numbers, 1, dtype=np.int32, casting="unsafe"),
+            )
             self._make_room(self._groups[1])
         return self._groups[1]
 
@@ -222,7 +235,7 @@ class Results:
             own = [each for each in self._results if each.scalar is value]
             holding = (r for r in self._results if value in r.values and r.may_have_given(site))
             source = own[0] if own else next(holding, None)
-            return source.statistics if source else self._behind_range(value)
+            return source.statistics if source else self._behind_arithmetic(value)
         for place, result in enumerate(self._results):
             if self._converts_to(result, value, site, fills and place < _RECENT):
                 is_literal = _is_literal(value, frame.f_code)
@@ -233,9 +246,10 @@ class Results:
                     return result.statistics
         # Unpacking a column of quantiles gives Python's numbers, and so does arithmetic on those.
         is_worked_out = type(value) is float and not _is_literal(value, frame.f_code)
-        return self._behind_range(value) if is_worked_out and not value.is_integer() else ()
+        return self._behind_arithmetic(value) if is_worked_out and not value.is_integer() else ()
 
     def _converts_to(self, result: _Result, value: Any, site: Site, may_round: bool) -> bool:
+        """Whether `value` is the result as one of Python's own types, perhaps rounded."""
         if isinstance(value, str) or isinstance(result.scalar, str):
             return isinstance(value, str) and (value is result.scalar or value in result.values)
         if result.scalar is None:
@@ -245,7 +259,7 @@ class Results:
             return bool(value == number)
         return value in (number, int(number), *(round(number, digits) for digits in range(4)))
 
-    def _behind_range(self, value: Any) -> Statistics:
+    def _behind_arithmetic(self, value: Any) -> Statistics:
         """Arithmetic on NumPy's numbers cannot be hooked, so the usual forms are tried."""
         recent = [self._results[at] for at in range(min(_RECENT, len(self._results)))]
         known = [(float(r.scalar), r) for r in recent if isinstance(r.scalar, numbers.Real)]

@@ -21,8 +21,8 @@ from ..log import Array, Column, Log, Table
 from .dataframes import column_of, copy_of, is_frame, names_in
 from .numbering import GroupNumbers, TimeRanks
 
-# A loop over groups makes thousands of small frames, so only the largest wait to be followed. The
-# same number are kept for good. It allows for a program that reads a file for each subject.
+# A loop over groups makes thousands of small frames, so only this many, the largest, are followed
+# and remembered. That is enough for a program that reads one file for each subject of a study.
 _MOST_FRAMES = 64
 _MOST_VERSIONS = 4  # Of one frame that is changed in place. The first and the latest matter.
 _MOST_NAMES = 2000  # Of other columns, among which to look for what a misspelt name meant.

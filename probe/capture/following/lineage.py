@@ -15,7 +15,10 @@ _OUTPUTS_TRIED = 12  # A table is put together from the outputs of the last few 
 
 
 def _features(old: Known, *recipe: Any) -> str:
-    """The source and the recipe stay apart, since a worker's sources are renamed by its parent."""
+    """For `Table.features`: the id of the source, a bar, and a tag of how the columns were made.
+
+    The id stays readable, because a parent process replaces those of its workers' sources.
+    """
     return old.table.features.partition("|")[0] + "|" + tag(recipe)
 
 
@@ -24,6 +27,8 @@ def _recipe(known: Known) -> str:
 
 
 def _still_apply(marks: Tuple[Mark, ...], new: Known, all_columns: bool) -> Tuple[Mark, ...]:
+    """Leaves out a selector whose choice is gone, and an imputer that changed none of the rows."""
+
     def applies(mark: Mark) -> bool:
         if mark.needs_all_columns and not all_columns:
             return False
@@ -107,7 +112,8 @@ def inherit(new: Known, matches: List[Tuple[Known, Match]], recent: Iterable[Kno
     if match.rescaled:
         # Of two variables of the program, we cannot tell which was computed from the other.
         _take_columns(new, old, match.pairs, with_marks=not old.is_variable)
-        # The raw column is a rescaled copy of one that was scaled by hand, too. The ledger decides.
+        # A column that was scaled by hand and its raw form are each a rescaled copy of the other,
+        # so such marks are not passed on. The ledger finds them by exact values.
         for at in match.pairs:
             new.marks[at] = _unless_all_by_hand(new.marks[at])
     elif match.complete and new.sketch.whole and len(matches) == 1:

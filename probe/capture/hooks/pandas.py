@@ -27,7 +27,8 @@ from ..wrapping import HookedCall
 
 Observer = Callable[[PandasCall], End]
 
-# Groups have the first in pandas 1. The others turn `array == column` into `column == array`.
+# Functions of pandas that stand between the user's line and a hooked method. In pandas 1, a
+# grouping has its own `__getattribute__`. The others turn `array == column` into `column == array`.
 _PASSING_ON = ("__getattribute__", "__array_ufunc__", "array_ufunc")
 _ORDERINGS = ("__gt__", "__ge__", "__lt__", "__le__")
 _OPERATORS = ("add", "sub", "mul", "truediv")
@@ -213,6 +214,7 @@ def place(patches: Patches, module: ModuleType) -> None:
     for cls, observers in (
         (module.Series, {**_OF_TABLES, "corr": calls.on_pair_correlation}),
         (module.Series, dict.fromkeys(("__eq__", "__ne__"), calls.on_comparison)),
+        (module.Series, dict.fromkeys(("isna", "isnull", "notna", "notnull"), calls.on_gaps)),
         (module.Series, dict.fromkeys(_ORDERINGS, calls.on_threshold)),
         (module.DataFrame, {**_OF_TABLES, **_OF_FRAMES}),
         (getattr(groups, "SeriesGroupBy", None), _OF_GROUPS),
