@@ -14,9 +14,9 @@ from .log import Array, Call, Step, Table
 _MOST_PREDICTIONS = 10000
 _MOST_BYTES = 16 << 20
 _RECENT = 32  # A metric scores one of the last few predictions, or else pools many.
-_MOST_COLUMNS = 32
-_MOST_BLENDED = 8
-_ROWS_COMPARED = 4096
+_MOST_COLUMNS = 32  # Of probabilities. With more classes, these still tell two predictions apart.
+_MOST_BLENDED = 8  # Blends by hand have a few members, and each one tried makes chance likelier.
+_ROWS_COMPARED = 4096  # So many rows settle whether one column follows from another.
 
 
 class Prediction:
@@ -67,6 +67,7 @@ def _is_function_of(given: Array, column: Array) -> bool:
     """Whether `given` came from `column` by a threshold, rounding, a scale or other labels."""
     pairs = np.unique(column.astype(np.uint64) << np.uint64(32) | given)
     distinct = count_distinct(column)
+    # One value in a hundred may break the pattern, since keys are rounded and so tie near a cut.
     if count_distinct(given) < 2 or len(pairs) > 1.01 * distinct:
         return False
     if 4 * distinct <= len(column):
@@ -76,6 +77,7 @@ def _is_function_of(given: Array, column: Array) -> bool:
 
 
 def _derives_from(given: Array, output: Array) -> bool:
+    """Whether `given` follows from one column of `output`, or from which column is highest."""
     rows = spread_rows(given.shape[1], _ROWS_COMPARED)
     columns = list(output[:, rows])
     if len(columns) > 2:
@@ -110,6 +112,8 @@ def _blended(given: Array, sized: List[Prediction]) -> List[Prediction]:
 
 
 class Predictions:
+    """The latest predictions of all threads, newest first."""
+
     def __init__(self) -> None:
         self._latest: Deque[Prediction] = collections.deque(maxlen=_MOST_PREDICTIONS)
         self._large: Deque[Prediction] = collections.deque()
@@ -140,7 +144,8 @@ class Predictions:
         given = keys_of(values)
         if not len(given):
             return []
-        # Good models often predict the same labels. Then it is this thread's, and not yet scored.
+        # Good models often predict the same labels. Of those, the very array is the likeliest,
+        # then one from this thread, then one that has not been scored yet.
         equal = [each for each in sized if _holds(each.output_keys(), given[-1])]
         if equal:
             return [

@@ -242,6 +242,18 @@ def test_a_threshold_that_is_tuned_on_the_test_rows(tuned_on, fires):
     assert serious(work) == ["chosen-on-test-rows"] * fires
 
 
+@pytest.mark.parametrize(("columns", "fires"), [(3, True), (6, False)])
+def test_a_later_score_on_another_task_does_not_check_the_choice(columns, fires):
+    other = np.random.RandomState(1).normal(size=(90, columns))
+
+    def work():
+        for neighbours in (1, 3):
+            KNeighborsClassifier(neighbours).fit(X[:60], y[:60]).score(X[60:], y[60:])
+        SVC().fit(other[:60], y[:60]).score(other[60:], y[60:])
+
+    assert serious(work) == ["chosen-on-test-rows"] * fires
+
+
 class TestChoosing:
     def tune(self, models, afterwards=False):
         rest, test, y_rest, y_test = train_test_split(X, y, random_state=0)

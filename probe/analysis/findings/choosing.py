@@ -11,9 +11,9 @@ from probe.analysis.findings.finding import Finding, Scene
 from probe.analysis.grouping import grouped
 from probe.analysis.phrases import at, counted
 from probe.analysis.rivals import count_rivals
-from probe.analysis.rows import Part, are_among, plain
+from probe.analysis.rows import Part, are_among, plain, root_of
 from probe.analysis.runs import Fit, Run
-from probe.capture.log import Array
+from probe.capture.log import Array, Table
 
 _CODE = FindingCode.CHOSEN_ON_TEST_ROWS
 # Two variants on separate lines are a comparison, such as before and after. More are a search.
@@ -32,9 +32,15 @@ def _is_checked_afterwards(run: Run, used: Array, after: float, scene: Scene) ->
                 continue
             for fit in other.distinct_fits[-3:]:
                 tested = scene.index.sure_ids(fit.evaluation.test)
-                if fit.attempt.is_by_hand and not are_among(tested, used).any():
+                is_fresh = fit.attempt.is_by_hand and not are_among(tested, used).any()
+                if is_fresh and not _is_another_task(fit.attempt.table, run.attempts[0].table):
                     return True
     return False
+
+
+def _is_another_task(ours: Table, theirs: Table) -> bool:
+    """Rows that were lost also look like other data, so the columns must differ as well."""
+    return root_of(ours) is not root_of(theirs) and ours.columns != theirs.columns
 
 
 def _kind(attempt: Attempt, scene: Scene) -> Hashable:

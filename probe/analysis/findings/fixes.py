@@ -70,7 +70,7 @@ def selector(columns: int | None, for_classes: bool) -> str:
 
 
 def into_the_pipeline(step: str) -> str:
-    return f"model = make_pipeline({step}, model)  # and give it the rows as they were"
+    return f"model = make_pipeline({step}, model)  # and give it the data from before that step"
 
 
 def sampler_into_the_pipeline(step: str) -> str:
