@@ -254,6 +254,24 @@ def test_a_later_score_on_another_task_does_not_check_the_choice(columns, fires)
     assert serious(work) == ["chosen-on-test-rows"] * fires
 
 
+@needs_sklearn("1.3")
+@pytest.mark.parametrize(("model", "target"), [(Ridge(), np.arange(90) * 50), (SVC(), y)])
+def test_the_fix_for_a_target_mean_encodes_one_column(model, target):
+    frame = pd.DataFrame(
+        {"size": X[:, 0], "town": np.random.RandomState(0).choice([*"abcdef"], 90)}
+    )
+    labelled = frame.assign(target=target)
+
+    def leaky():
+        rates = labelled.town.map(labelled.groupby("town").target.mean())
+        cross_val_score(model, frame.assign(town=rates), target, cv=2)
+
+    names = {**globals(), **vars(sklearn.preprocessing), "model": model, "column": "town"}
+    exec(only(findings_of(leaky)).fix_code, names)
+    assert not serious(lambda: cross_val_score(names["model"], frame, target, cv=2))
+    np.testing.assert_equal(names["encode"].fit_transform(frame, target)[:, 1], X[:, 0])
+
+
 class TestChoosing:
     def tune(self, models, afterwards=False):
         rest, test, y_rest, y_test = train_test_split(X, y, random_state=0)

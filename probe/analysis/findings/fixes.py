@@ -69,6 +69,13 @@ def selector(columns: int | None, for_classes: bool) -> str:
     return f"SelectKBest({'f_classif' if for_classes else 'f_regression'}, k={columns or 5})"
 
 
+def target_encoder(for_classes: bool) -> str:
+    """Left to itself, the encoder takes whole prices for classes, and encodes every column."""
+    encoder = "TargetEncoder()" if for_classes else 'TargetEncoder(target_type="continuous")'
+    made = f'encode = make_column_transformer(({encoder}, [column]), remainder="passthrough")'
+    return f"{made}\n{into_the_pipeline('encode')}"
+
+
 def into_the_pipeline(step: str) -> str:
     return f"model = make_pipeline({step}, model)  # and give it the data from before that step"
 

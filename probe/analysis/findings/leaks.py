@@ -196,15 +196,13 @@ def _fix(leak: _Leak) -> tuple[str, str]:
     """In words, and as code."""
     step = leak.step
     call = step.as_code or f"{step.name}(...)"
+    for_classes = any(a.model.classifies or a.table.class_names for a in leak.run.attempts)
     if step.learns == "resamples":
         words = "resample training rows only, with the sampler in imbalanced-learn's pipeline"
         return words, fixes.sampler_into_the_pipeline(call)
     if step.role == "choice":
         words = "let a selector in a pipeline pick the columns, from the training rows alone"
-        selector = fixes.selector(
-            leak.run.table.columns,
-            any(a.model.classifies or a.table.class_names for a in leak.run.attempts),
-        )
+        selector = fixes.selector(leak.run.table.columns, for_classes)
         return words, fixes.into_the_pipeline(step.as_code or selector)
     if step.is_reused:
         if step.supervised:
@@ -212,7 +210,7 @@ def _fix(leak: _Leak) -> tuple[str, str]:
         return "fit it on the training rows alone, and predict the others", fixes.PREDICT_ONLY
     if step.role == "statistic" and step.learns == "labels" and not step.supervised:
         words = "let a TargetEncoder in a pipeline work it out, from the training rows alone"
-        return words, fixes.into_the_pipeline("TargetEncoder()")
+        return words, fixes.target_encoder(for_classes)
     if step.role == "statistic":
         words = "work it out from the training rows alone, or use a transformer in a pipeline"
         by_class = "do not group by the target, which new rows will not have"
