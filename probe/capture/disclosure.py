@@ -82,25 +82,26 @@ def grid_vocabulary_of(cls: type) -> Vocabulary:
     return vocabulary._replace(words=vocabulary.words.union(*map(_compared_words, own)))
 
 
-def _is_simple_power(number: float, base: int) -> bool:
-    exponent = math.log(number, base)
+def _is_simple_fraction(number: float) -> bool:
     # The tolerance allows for rounding alone. One number in 10**9 passes by chance.
-    return abs(exponent - Fraction(exponent).limit_denominator(_LONGEST_GRID)) < 1e-13
+    return abs(number - Fraction(number).limit_denominator(_LONGEST_GRID)) < 1e-13
 
 
 @functools.lru_cache(maxsize=1024)
 def _is_round(number: float, is_hyperparameter: bool) -> bool:
-    """Whether a person would choose it. A library's hyperparameter may have one more digit."""
+    """Whether a person would choose it. A library's hyperparameter is seldom a value of data."""
     size = abs(number)
     largest_count = _LARGEST_LIBRARY_COUNT if is_hyperparameter else _LARGEST_SMALL_COUNT
     if size.is_integer() and size <= largest_count:
         return True
     # Twelve digits leave out the noise of a grid's arithmetic, as in 0.30000000000000004.
     digits = f"{size:.11e}".partition("e")[0].replace(".", "").rstrip("0")
-    if len(digits) <= (2 if is_hyperparameter else 1):
+    if len(digits) <= (3 if is_hyperparameter else 1):
         return True
+    if is_hyperparameter and size < _LARGEST_SMALL_COUNT and _is_simple_fraction(size):
+        return True  # Such as a point of `np.linspace(0.1, 1, 8)`.
     is_quarter = size < 1 and len(digits) == 2 and digits.endswith("5")  # Such as 0.25 or 0.95.
-    return is_quarter or _is_simple_power(size, 10) or _is_simple_power(size, 2)
+    return is_quarter or any(_is_simple_fraction(math.log(size, base)) for base in (10, 2))
 
 
 class _Draws(Set[float]):

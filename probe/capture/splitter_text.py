@@ -51,7 +51,8 @@ def describe_splitter(cv: Any, checked: Optional[Tuple[Any, ...]] = None) -> Spl
     requested, _, classifier = checked[:3] if checked and checked[1] == id(cv) else ("", 0, False)
     if type(cv).__name__ == "_CVIterableWrapper":
         one_shot = requested == "generator"
-        text = "{} of {} splits".format("a generator" if one_shot else "a list", len(cv.cv))
+        splits = "1 split" if len(cv.cv) == 1 else f"{len(cv.cv)} splits"
+        text = "{} of {}".format("a generator" if one_shot else "a list", splits)
         return Splitter(text=text, seed="generator" if one_shot else "fixed")
     if cv is None:
         return Splitter(text="not seen")

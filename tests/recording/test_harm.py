@@ -271,7 +271,8 @@ class Paced(Ridge):
     ("model", "name", "values"),
     [
         (Ridge(), "alpha", [*np.logspace(-3, 3, 8), 2.0**-7, 0.1 + 0.2, 0.12, 2500]),
-        (Ridge(), "max_iter", [37, 255]),
+        (Ridge(), "alpha", [*np.linspace(0.1, 1, 8), 0.115]),
+        (Ridge(), "max_iter", [37, 255, 1250]),
         (make_pipeline(Remote(), Ridge()), "remote__limit", [0, 17, 0.25, 300, 1e-4]),
         (make_pipeline(Remote(), Ridge()), "ridge__solver", ["svd", "lsqr"]),
         (Paced(), "pace", ["slow", "fast"]),

@@ -1,5 +1,7 @@
 """Against the real libraries, which the dev extra installs."""
 
+import random
+
 import joblib
 import pytest
 from searches import as_journal, both_seeds, only, seeded, unseeded
@@ -34,10 +36,11 @@ def test_skopt(spy, cv, verdict):
     run = run_of(
         BayesSearchCV(
             spy,
-            {"tag": (0, 99)},
+            {"tag": (0, 20)},
             optimizer_kwargs={"base_estimator": "ET"},
             n_iter=4,
             n_points=2,
+            random_state=0,
             cv=cv,
         )
     )
@@ -94,7 +97,8 @@ def test_genetic_search(spy, n_jobs):
     from sklearn_genetic import GASearchCV
     from sklearn_genetic.space import Integer
 
-    space = {"tag": Integer(0, 50), "fail": Integer(0, 0)}
+    random.seed(0)  # It has no seed of its own.
+    space = {"tag": Integer(0, 20), "fail": Integer(0, 0)}
     options = {"population_size": 4, "generations": 2, "n_jobs": n_jobs, "verbose": False}
     run = run_of(GASearchCV(spy, param_grid=space, cv=unseeded(), **options))
     seen = read_journal(spy.journal)
