@@ -29,10 +29,10 @@ def pytest_configure(config: pytest.Config) -> None:
     )
     if any(map(config.getoption, ("probe", "probe_strict", "probe_groups", "probe_time"))):
         from probe.integrations.pytest_checks import Checks
-        from probe.integrations.pytest_summary import Summary
+        from probe.integrations.pytest_summary import ClosingSection
 
         config.pluginmanager.register(Checks(config))
-        config.pluginmanager.register(Summary(config))
+        config.pluginmanager.register(ClosingSection(config))
 
 
 @pytest.fixture

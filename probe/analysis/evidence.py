@@ -9,7 +9,7 @@ from probe.analysis.assertion import assert_runs_identical
 from probe.analysis.contest_walk import Contests
 from probe.analysis.findings import Finding, examine
 from probe.analysis.findings.finding import Scene
-from probe.analysis.labels import Field, Labels, column_problems
+from probe.analysis.labels import Field, LabelIndex, column_problems
 from probe.analysis.phrases import counted
 from probe.analysis.relations import Relation, relate
 from probe.analysis.rows import RowIndex
@@ -30,8 +30,8 @@ class _Conclusions:
         self.runs = assemble(contests, self.index)
 
     @cached_property
-    def labels(self) -> Labels:
-        return Labels(self.log, self.index)
+    def labels(self) -> LabelIndex:
+        return LabelIndex(self.log, self.index)
 
     @cached_property
     def relations(self) -> list[Relation]:
@@ -75,7 +75,7 @@ class Evidence:
         return self._conclusions.runs
 
     @property
-    def labels(self) -> Labels:
+    def labels(self) -> LabelIndex:
         return self._conclusions.labels
 
     @property

@@ -14,7 +14,7 @@ Field = Literal["groups", "times"]
 _TABLES_TRIED = 8  # The largest of one source. A smaller one holds no rows that they lack.
 
 
-class Found(NamedTuple):
+class RowCodes(NamedTuple):
     codes: Array  # One for each row of the run's own data; -1 where the value is not known.
     table: Table  # Where they were given.
     unmatched: int = 0  # How many rows were found in no frame with the declared column.
@@ -32,10 +32,10 @@ def column_problems(log: Log) -> list[str]:
     return list(filter(None, map(column_problem, log.columns)))
 
 
-class Labels:
+class LabelIndex:
     def __init__(self, log: Log, index: RowIndex) -> None:
         self._index = index
-        self._known: dict[tuple[Run, Field], Found | None] = {}
+        self._known: dict[tuple[Run, Field], RowCodes | None] = {}
         activities = sorted(log.activities(), key=lambda activity: activity.started)
         tables = list(dict.fromkeys((each.table, each.test) for each in activities if each.table))
         self._declared = log.declared
@@ -78,7 +78,7 @@ class Labels:
             spread[unsure] = -1
         return spread if 2 * np.count_nonzero(as_array(positions) >= 0) > len(spread) else None
 
-    def _from_column(self, run: Run, field: Field) -> Found | None:
+    def _from_column(self, run: Run, field: Field) -> RowCodes | None:
         """The frames with a declared column share one numbering, so each can fill in some rows."""
         frames = [table for table in self._frames if getattr(table, field) is not None]
         if not frames:
@@ -96,17 +96,19 @@ class Labels:
             codes[unsure], unmatched[unsure] = -1, True
         # The checks expect numbers below the count of rows, and the frames may have had more.
         codes[codes >= 0] = np.unique(codes[codes >= 0], return_inverse=True)[1]
-        return None if unmatched.all() else Found(codes, frames[0], int(unmatched.sum()))
+        return None if unmatched.all() else RowCodes(codes, frames[0], int(unmatched.sum()))
 
-    def _from_tables(self, run: Run, field: Field, tables: Sequence[Table | None]) -> Found | None:
+    def _from_tables(
+        self, run: Run, field: Field, tables: Sequence[Table | None]
+    ) -> RowCodes | None:
         for table in tables:
             if table and getattr(table, field) is not None:
                 codes = self._spread(run, table, field)
                 if codes is not None:
-                    return Found(codes, table)
+                    return RowCodes(codes, table)
         return None
 
-    def _search(self, run: Run, field: Field) -> Found | None:
+    def _search(self, run: Run, field: Field) -> RowCodes | None:
         given = [attempt.splitting.table for attempt in run.attempts[:1] if attempt.splitting]
         own = [run.table, *given, *(attempt.table for attempt in run.attempts[:1])]
         others = self._given.get((field, root_of(run.table), run.owner.test), {}).values()
@@ -116,7 +118,7 @@ class Labels:
         # A named column comes before both: the program may have grouped by the wrong one.
         return self._from_column(run, field) or self._from_tables(run, field, [*first, *largest])
 
-    def find(self, run: Run, field: Field) -> Found | None:
+    def find(self, run: Run, field: Field) -> RowCodes | None:
         if (run, field) not in self._known:
             self._known[run, field] = self._search(run, field)
         return self._known[run, field]

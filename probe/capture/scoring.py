@@ -38,7 +38,7 @@ def is_part_of_a_step(call: HookedCall, owner: Any = None) -> bool:
 
 
 def quietly(call: HookedCall) -> None:
-    """What this call does inside is no step of its own."""
+    """Keeps the hooked calls inside this one from being recorded as steps of their own."""
     opened(OpenStep, call.scope, call.frame, light=True, by_library=True)
 
 

@@ -107,7 +107,7 @@ class OpenStep(Context):
 
     def outer_fields(self, scope: Scope) -> Dict[str, Any]:
         outer = self.outer
-        # A pipeline is nothing to report, but an estimator with a `cv` may be the real search.
+        # Pipelines around it are skipped. An estimator with a `cv` may be a search, and stays.
         while isinstance(outer, OpenStep) and outer.is_mere_container:
             outer = outer.outer
         names = ("within", "trial", "concurrent", "location", "place")

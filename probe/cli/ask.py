@@ -16,7 +16,7 @@ from probe.questions.identifying import find_questions
 from probe.questions.starter import DEFAULT_NAME, write_starter
 
 if TYPE_CHECKING:
-    from probe.environments.selection import Outcome
+    from probe.environments.selection import Returned
     from probe.questions.answers import Answer
     from probe.questions.observing import Observations
 
@@ -44,7 +44,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def observe_chosen(
     args: argparse.Namespace, questions: Sequence[Question]
-) -> "list[Outcome[Observations]]":
+) -> "list[Returned[Observations]]":
     """Run the experiments in each chosen environment.
 
     If the only one is unusable, that is an error. Among several, it becomes a row of the table.

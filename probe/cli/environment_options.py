@@ -5,7 +5,7 @@ from collections.abc import Callable
 from typing import TypeVar
 
 from probe.environments.interpreter import Environment
-from probe.environments.selection import Choice, Outcome, choose, run_each
+from probe.environments.selection import Choice, Returned, choose, run_each
 
 Value = TypeVar("Value")
 
@@ -45,7 +45,7 @@ def chosen(args: argparse.Namespace) -> list[Choice]:
 
 def run_chosen(
     args: argparse.Namespace, work: Callable[[Environment], Value], *, parallel: bool = True
-) -> list[Outcome[Value]]:
+) -> list[Returned[Value]]:
     """Call `work(environment)` in each chosen environment, showing progress on standard error."""
     choices = chosen(args)
     if len(choices) == 1 and not choices[0].release:

@@ -4,7 +4,7 @@ import argparse
 
 from probe.cli.status import Status
 from probe.environments.cache import cache_folder
-from probe.environments.inventory import Entry, cache_entries, remove, size_of
+from probe.environments.inventory import CacheItem, cache_entries, remove, size_of
 from probe.environments.releases import parse_spec
 from probe.output.console import make_console
 from probe.output.tables import plain_table
@@ -36,7 +36,7 @@ def run(args: argparse.Namespace) -> Status:
     return Status.FINE
 
 
-def _named(entries: list[Entry], spec: str) -> list[Entry]:
+def _named(entries: list[CacheItem], spec: str) -> list[CacheItem]:
     """The entries that `--remove SPEC` means."""
     if spec == "all":
         return entries
@@ -47,7 +47,7 @@ def _named(entries: list[Entry], spec: str) -> list[Entry]:
     return [entry for entry in entries if entry.release in versions]
 
 
-def _show(entries: list[Entry]) -> None:
+def _show(entries: list[CacheItem]) -> None:
     rows = [
         (e.kind, e.release or e.path.name, e.description, f"{size_of(e) / 1e6:.0f}")
         for e in entries

@@ -25,7 +25,7 @@ _KIND_IN_FOLDER = {
 }
 
 
-class Entry(NamedTuple):
+class CacheItem(NamedTuple):
     kind: str
     release: str | None
     """None for a history or a Python, which go by the names of their folders."""
@@ -33,16 +33,16 @@ class Entry(NamedTuple):
     path: Path
 
 
-def cache_entries() -> list[Entry]:
+def cache_entries() -> list[CacheItem]:
     """Environments and sources, oldest first, then histories and Pythons."""
-    entries: list[Entry] = []
+    entries: list[CacheItem] = []
     for folder, kind in _KIND_IN_FOLDER.items():
         found = _entries_in(cache_folder() / folder, kind)
         entries += sorted(found, key=lambda entry: (Version(entry.release or "0"), entry.path))
     return entries
 
 
-def _entries_in(folder: Path, kind: str) -> Iterator[Entry]:
+def _entries_in(folder: Path, kind: str) -> Iterator[CacheItem]:
     for path in folder.glob("*"):
         release = path.name.partition("-")[0] if kind in ("environment", "source") else None
         if (
@@ -52,12 +52,12 @@ def _entries_in(folder: Path, kind: str) -> Iterator[Entry]:
         ):
             continue
         if is_complete(path):
-            yield Entry(kind, release, (path / COMPLETE).read_text("utf-8", "replace"), path)
+            yield CacheItem(kind, release, (path / COMPLETE).read_text("utf-8", "replace"), path)
         elif unfinished_mark(path).exists():
-            yield Entry(kind, release, "unfinished", path)
+            yield CacheItem(kind, release, "unfinished", path)
 
 
-def size_of(entry: Entry) -> int:
+def size_of(entry: CacheItem) -> int:
     """In bytes. Files that uv links to its own cache count in full."""
     return sum(
         os.lstat(os.path.join(folder, name)).st_size
@@ -66,7 +66,7 @@ def size_of(entry: Entry) -> int:
     )
 
 
-def remove(entry: Entry) -> None:
+def remove(entry: CacheItem) -> None:
     """Remove it, after any build of it that is under way."""
     with locked(entry.path):
         discard(entry.path)

@@ -35,7 +35,7 @@ class Choice:
 
 
 @dataclass(frozen=True)
-class Outcome(Generic[Value]):
+class Returned(Generic[Value]):
     """What the work returned in one environment, or else why it did not."""
 
     choice: Choice
@@ -86,23 +86,23 @@ def run_each(
     work: Callable[[Environment], Value],
     *,
     parallel: bool,
-    on_done: Callable[[Outcome[Value]], None] | None = None,
+    on_done: Callable[[Returned[Value]], None] | None = None,
     announce: Callable[[str], None] = _say_nothing,
-) -> list[Outcome[Value]]:
+) -> list[Returned[Value]]:
     """Call `work(environment)` for every choice. Outcomes are in the order of `choices`.
 
     Work that is not parallel, or has one choice, is done in the calling thread.
     """
 
-    def attempt(choice: Choice) -> Outcome[Value]:
+    def attempt(choice: Choice) -> Returned[Value]:
         try:
-            outcome = Outcome(choice, value=work(choice.prepare(announce)))
+            outcome = Returned(choice, value=work(choice.prepare(announce)))
         except (ProbeError, OSError) as error:
-            outcome = Outcome(
+            outcome = Returned(
                 choice, error=str(error), unbuildable=isinstance(error, CannotBuildHere)
             )
         except Exception as error:  # A strange environment can answer with anything.
-            outcome = Outcome(choice, error=f"{type(error).__name__}: {error}")
+            outcome = Returned(choice, error=f"{type(error).__name__}: {error}")
         if on_done:
             on_done(outcome)
         return outcome

@@ -159,7 +159,7 @@ class Extension:
             self._history.replace_all()
         if args.groups or args.time:
             self._declare(args.groups or self._names[0], args.time or self._names[1])
-            if scope := current():  # Frames that are still in a variable speak for earlier runs.
+            if scope := current():  # Earlier runs get the column from frames still in a variable.
                 look_for_columns(scope, None, sys._getframe())
         recording = self._recording_so_far()
         if args.save:

@@ -16,11 +16,11 @@ from probe.capture.log import Log
 from probe.capture.scope import current
 from probe.configuration import Options, project_options
 from probe.errors import ProbeError
-from probe.integrations.pytest_summary import REPORT_FIELD, Outcome
+from probe.integrations.pytest_summary import REPORT_FIELD, Examined
 from probe.integrations.shared_work import SharedWork
 
 _RECORDING = pytest.StashKey[Recording]()
-_OUTCOME = pytest.StashKey[Outcome]()
+_OUTCOME = pytest.StashKey[Examined]()
 
 
 def _options(config: pytest.Config) -> Options:
@@ -107,7 +107,7 @@ class Checks:
 
     @pytest.hookimpl(wrapper=True)
     def pytest_runtest_call(self, item: pytest.Item) -> Generator[None, None, None]:
-        yield  # If the test itself fails, that says more than a finding in half of it would.
+        yield  # A test that fails by itself is not judged, since its recording is cut short.
         if faults := self._judge(item):
             pytest.fail("\n\n".join(faults), pytrace=False)
 
@@ -143,7 +143,7 @@ class Checks:
         if self._options.strict:
             faults, doubts = faults + doubts, []
         problems = tuple(column_problems(evidence.log))  # Not every test has to use the column.
-        item.stash[_OUTCOME] = Outcome(
+        item.stash[_OUTCOME] = Examined(
             runs=len(evidence.runs),
             failed=bool(faults),
             doubts=doubts,

@@ -11,7 +11,7 @@ REPORT_FIELD = "split_probe"
 _MOST_SHOWN = 10  # Without `-v`.
 
 
-class Outcome(TypedDict):
+class Examined(TypedDict):
     """What one test's recording showed, as plain data that xdist can send."""
 
     runs: int
@@ -21,10 +21,10 @@ class Outcome(TypedDict):
     columns: dict[str, str]  # For "groups" and "times", why the declared column was of no use.
 
 
-class Summary:
+class ClosingSection:
     def __init__(self, config: pytest.Config) -> None:
         self._config = config
-        self._outcomes: dict[str, Outcome] = {}
+        self._outcomes: dict[str, Examined] = {}
 
     def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:
         if outcome := getattr(report, REPORT_FIELD, None):

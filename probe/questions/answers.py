@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 from typing import Literal
 
 from probe.environments.releases import full_version, release_table
-from probe.environments.selection import Choice, Outcome
+from probe.environments.selection import Choice, Returned
 from probe.questions.catalogue import AnswerText, Question
 from probe.questions.crosscheck import disagreement
 from probe.questions.observing import ExperimentRun, Fingerprints, Observation, Observations
@@ -130,14 +130,14 @@ def _contradiction(answer: Answer, table: AnswerTable) -> str:
     return f"the shipped table has {listed[release]} for {release}"
 
 
-def _unmeasured(question: Question, outcome: Outcome[Observations], table: AnswerTable) -> Answer:
+def _unmeasured(question: Question, outcome: Returned[Observations], table: AnswerTable) -> Answer:
     listed = table.answers.get(question.id, {}) if outcome.unbuildable else {}
     on_record = listed.get(outcome.choice.label, "")
     return Answer(question, outcome.choice, reason=outcome.error or "", on_record=on_record)
 
 
 def measured_fingerprints(
-    outcomes: Sequence[Outcome[Observations]], question: Question
+    outcomes: Sequence[Returned[Observations]], question: Question
 ) -> dict[str, Fingerprints]:
     """The fingerprints that were measured just now, by release.
 
@@ -155,7 +155,7 @@ def measured_fingerprints(
 
 
 def conclude(
-    outcomes: Sequence[Outcome[Observations]], questions: Sequence[Question], table: AnswerTable
+    outcomes: Sequence[Returned[Observations]], questions: Sequence[Question], table: AnswerTable
 ) -> list[Answer]:
     """One answer for each environment and question, oldest release first."""
     live = {question: measured_fingerprints(outcomes, question) for question in questions}

@@ -39,7 +39,7 @@ _TAKES_ANYTHING = inspect.CO_VARARGS | inspect.CO_VARKEYWORDS
 # How often a call that is reached along one path is compared. Near the top, that should cover a
 # search's fits. Deeper down, a forest's hundredth tree tells little that its first ones did not.
 _SHALLOW_DEPTH, _SHALLOW_REPEATS, _DEEP_REPEATS = 5, 200, 12
-_MOST_YIELDS = 20
+_MOST_YIELDS = 20  # Of one generator. It covers the folds of any usual splitter.
 # Following each line is most of the cost, and a function that has run this often has few new ones.
 _CALLS_WITH_LINES = 300
 
@@ -79,7 +79,7 @@ class Function:
         }
 
 
-class Frame:
+class FrameFollower:
     """Follows one running frame. Python keeps it across the pauses of a generator."""
 
     def __init__(self, log: "CallLog", function: Function) -> None:
@@ -91,7 +91,7 @@ class Frame:
         self.exception = ""
         self.yields = 0
 
-    def __call__(self, frame: FrameType, event: str, argument: Any) -> "Frame":
+    def __call__(self, frame: FrameType, event: str, argument: Any) -> "FrameFollower":
         if event == "line":
             if frame.f_lineno not in self.lines:
                 self.lines[frame.f_lineno] = len(self.log.calls)
@@ -156,7 +156,7 @@ class CallLog:
         self.calls: List[Dict[str, Any]] = []
         # For each module and line, how many calls had started when that line first ran.
         self.lines: Dict[str, Dict[int, int]] = {}
-        self.stack = [Frame(self, Function(main.__code__, "", -1))]
+        self.stack = [FrameFollower(self, Function(main.__code__, "", -1))]
         self._repeats: Dict[int, int] = {}
         self._importing = False
 
@@ -170,7 +170,7 @@ class CallLog:
         if not isinstance(module, str) or not module.startswith("sklearn."):
             return None
         follower: Any = frame.f_trace or self._start(frame, module)
-        if isinstance(follower, Frame) and follower.function.is_compared:
+        if isinstance(follower, FrameFollower) and follower.function.is_compared:
             self.stack.append(follower)
         return follower
 
@@ -178,7 +178,7 @@ class CallLog:
         self._importing = event != "return"
         return self._until_imported
 
-    def _start(self, frame: FrameType, module: str) -> Optional[Frame]:
+    def _start(self, frame: FrameType, module: str) -> Optional[FrameFollower]:
         code, caller = frame.f_code, self.stack[-1]
         function = self.functions.get(id(code))
         if function is None:
@@ -188,11 +188,11 @@ class CallLog:
             caller.skipped or not function.is_compared
         ):
             return None
-        follower = Frame(self, function)
+        follower = FrameFollower(self, function)
         follower.skipped = caller.skipped
         if function.is_compared and not caller.skipped:
             owner = type(frame.f_locals.get("self")) if "self" in function.parameters else None
-            # Each line of the program has an allowance of its own.
+            # Repeats are counted for each line of the program, so a late line is compared too.
             site = caller.row["site"] if caller.row else _programs_line(frame)
             follower.path = hash((caller.path, site, function.position, owner))
             follower.depth = caller.depth + 1

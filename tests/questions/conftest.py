@@ -8,7 +8,7 @@ from threadpoolctl import threadpool_limits
 
 from probe.cli import main
 from probe.environments.interpreter import Environment
-from probe.environments.selection import Choice, Outcome
+from probe.environments.selection import Choice, Returned
 from probe.questions.answers import conclude
 from probe.questions.catalogue import all_questions
 from probe.questions.observing import observe
@@ -54,7 +54,7 @@ def own_outcome():
     """Every experiment, run once on the installed release."""
     own = Environment(Path(sys.executable), "own")
     with one_thread():
-        return Outcome(Choice("own", environment=own), observe(own, all_questions()))
+        return Returned(Choice("own", environment=own), observe(own, all_questions()))
 
 
 @pytest.fixture(scope="session")

@@ -8,7 +8,7 @@ import pytest
 
 from probe.analysis.evidence import Evidence
 from probe.environments.releases import parse_spec, release_table
-from probe.environments.selection import Choice, Outcome
+from probe.environments.selection import Choice, Returned
 from probe.questions.answers import Answer, conclude
 from probe.questions.catalogue import all_questions
 from probe.questions.crosscheck import disagreement
@@ -84,7 +84,7 @@ def test_snippets_run_where_split_probe_is_not_installed(release, tmp_path):
         return subprocess.run(words, env=variables, capture_output=True, text=True)
 
     assert run("import probe").returncode
-    outcome = Outcome(Choice(release, release), observe(environment, questions))
+    outcome = Returned(Choice(release, release), observe(environment, questions))
     for answer in conclude([outcome], questions, shipped_table()):
         if answer.word != "n/a" and not answer.question.package:
             done = run(snippet(answer))

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from probe.analysis.codes import FindingCode, Level
-from probe.analysis.labels import Labels
+from probe.analysis.labels import LabelIndex
 from probe.analysis.rows import RowIndex
 from probe.analysis.runs import Fit, Run
 from probe.capture.log import Array, Log, Scoring, Step
@@ -18,7 +18,7 @@ class Scene:
     runs: Sequence[Run]
     steps: dict[str, Step]
     index: RowIndex
-    labels: Labels
+    labels: LabelIndex
 
     @cached_property
     def scorings(self) -> dict[str, list[Scoring]]:

@@ -7,7 +7,7 @@ import numpy as np
 from probe.analysis.codes import FindingCode, Level
 from probe.analysis.findings import fixes
 from probe.analysis.findings.finding import Finding, in_fold
-from probe.analysis.labels import Found
+from probe.analysis.labels import RowCodes
 from probe.analysis.phrases import a_few, counted
 from probe.analysis.rows import as_array, mask_of
 from probe.analysis.runs import Fit, Run
@@ -124,7 +124,7 @@ def _level_of_time(run: Run, source: str) -> Level | None:
     return Level.WARNING if source == "index" and shuffled and run.parent is None else None
 
 
-def trained_on_future(run: Run, found: Found) -> Finding | None:
+def trained_on_future(run: Run, found: RowCodes) -> Finding | None:
     level = _level_of_time(run, found.table.time_source)
     guess = (
         f", if the column {found.table.time_column!r} is the time" if level == Level.NOTE else ""

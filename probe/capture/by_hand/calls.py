@@ -15,7 +15,7 @@ from ..following.tracker import Tracker
 from ..scope import Scope
 from ..scoring import note_comparison
 from .applying import Applications, Before, note_changes, note_limit, sheet_for
-from .choices import Ranking, Sample
+from .choices import RankedSample, Ranking
 from .column_by_column import Loops
 from .columns import FEWEST_ROWS
 from .rankings import choice_by
@@ -196,7 +196,7 @@ def on_correlation(call: PandasCall) -> End:
         sheet = sheet_for(identity_of(data.index), data, tracker.by_hand, call.frame)
         if sheet is None or not result.index.isin(data.columns).all():
             return
-        sample = Sample(data[list(result.index)], None, sheet.rows_of)
+        sample = RankedSample(data[list(result.index)], None, sheet.rows_of)
         scores = np.array(result.values, np.float32).reshape(-1, len(result))
         # The target's correlation with itself is no score, whether or not it stays in the table.
         scores[scores > 1 - 1e-6] = np.nan

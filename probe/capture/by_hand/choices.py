@@ -47,7 +47,7 @@ def _names_and_keys(
     return names, cells.keys(np.arange(cells.width), rows)
 
 
-class Sample:
+class RankedSample:
     """Enough of a ranked table to recognise its columns later."""
 
     def __init__(self, data: Any, sketch: Optional[Sketch], find_rows: RowFinder) -> None:
@@ -69,7 +69,7 @@ class Sample:
 class Ranking:
     """Scores for the columns of a sample. Higher is better, and NaN is for a column without one."""
 
-    def __init__(self, step: Step, sample: Sample, scores: Optional[Array]) -> None:
+    def __init__(self, step: Step, sample: RankedSample, scores: Optional[Array]) -> None:
         self.step, self.sample = step, sample
         self.scores = scores  # One row of scores, or one for each column of a correlation matrix.
         self.support: Optional[Chosen] = None  # What a selector itself would keep.
@@ -155,7 +155,7 @@ def _shared_columns(ranking: Ranking, known: Known, data: Any) -> Dict[int, int]
     return {at: alike[shape].pop() for at, shape in enumerate(_shapes(keys)) if alike.get(shape)}
 
 
-def _translated(columns: Iterable[int], ours: Sample, theirs: Sample) -> Chosen:
+def _translated(columns: Iterable[int], ours: RankedSample, theirs: RankedSample) -> Chosen:
     """The same columns in another ranked table, which may have none of our rows."""
     if ours.names and theirs.names:
         names = {ours.names[at] for at in columns}
@@ -165,7 +165,7 @@ def _translated(columns: Iterable[int], ours: Sample, theirs: Sample) -> Chosen:
     return frozenset(at for at in columns if is_alike and at < theirs.width)
 
 
-def _as_choice(value: Any, sample: Sample) -> Chosen:
+def _as_choice(value: Any, sample: RankedSample) -> Chosen:
     """The columns that a mask, or a list of names or numbers, stands for."""
     is_flat = library_of(value) in ("numpy", "pandas") and value.ndim == 1
     if not (is_flat or type(value) is list) or len(value) > sample.width:

@@ -11,7 +11,7 @@ from ..content.sketches import sketch_of
 from ..following.tracker import Tracker
 from ..following.variables import tables_among, values_in_reach
 from ..scope import Scope
-from .choices import FEWEST_COLUMNS, FEWEST_ROWS, Ranking, Sample
+from .choices import FEWEST_COLUMNS, FEWEST_ROWS, RankedSample, Ranking
 from .rankings import choice_by
 from .sheets import row_finder
 from .statistics import Site, site_of
@@ -72,7 +72,7 @@ def _start(scope: Scope, frame: FrameType, pair: List[Any], score: float) -> Opt
         if not is_dense or count_rows(table) != len(pair[0]):
             continue
         step = choice_by("correlation", location=frames.user_location(frame))
-        sample = Sample(table, None, lambda _: None)
+        sample = RankedSample(table, None, lambda _: None)
         loop = _Loop(Ranking(step, sample, np.full((1, sample.width), np.nan)))
         if loop.take(pair, score):
             known = tracker.follow_unreceived(table, sketch_of(read(table)), frame)

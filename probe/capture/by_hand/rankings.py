@@ -15,7 +15,7 @@ from ..following.tracker import Tracker
 from ..learning import has_base, what_it_learned
 from ..log import Array, Step
 from ..scope import Scope
-from .choices import FEWEST_COLUMNS, Ranking, Sample
+from .choices import FEWEST_COLUMNS, RankedSample, Ranking
 from .sheets import row_finder
 
 
@@ -50,16 +50,16 @@ class _Samples:
     """One sample for each table, however many models are fitted on it."""
 
     def __init__(self) -> None:
-        self.of_table: MutableMapping[Known, Sample] = weakref.WeakKeyDictionary()
+        self.of_table: MutableMapping[Known, RankedSample] = weakref.WeakKeyDictionary()
         # A model's importances are worked out when they are read, which is after its fit.
         self.of_model: MutableMapping[Any, Ranking] = weakref.WeakKeyDictionary()
 
 
-def _sample(scope: Scope, known: Known, data: Any) -> Optional[Sample]:
+def _sample(scope: Scope, known: Known, data: Any) -> Optional[RankedSample]:
     samples = scope.shared[_Samples].of_table
     if known not in samples:
         with contextlib.suppress(Unreadable):
-            samples[known] = Sample(data, known.sketch, row_finder(known))
+            samples[known] = RankedSample(data, known.sketch, row_finder(known))
     return samples.get(known)  # type: ignore[no-any-return]
 
 

@@ -51,7 +51,7 @@ class Scored(NamedTuple):
     scorer: Optional[Scorer]
 
 
-class Batch(NamedTuple):
+class KeptBatch(NamedTuple):
     """The fits of one of scikit-learn's loops."""
 
     call: Call
@@ -72,10 +72,10 @@ _EXTRA_ARGUMENTS = "a fit was given more than features and labels, such as weigh
 class Keeper:
     def __init__(self) -> None:
         self.outputs: List[Output] = []
-        self.evaluations: List[Any] = []  # Each is a `Scored` or a `Batch`.
+        self.evaluations: List[Any] = []  # Each is a `Scored` or a `KeptBatch`.
         self.is_full = False
         self._fittings: Dict[str, Fitting] = {}
-        self._batches: Dict[str, Batch] = {}
+        self._batches: Dict[str, KeptBatch] = {}
         self._contents: MutableMapping[Known, Any] = weakref.WeakKeyDictionary()
         self._predictions: Dict[Any, Tuple[Any, Data]] = {}
         self._bytes = 0
@@ -90,7 +90,7 @@ class Keeper:
 
     def note_data(self, known: Optional[Known], data: Any) -> None:
         if known is not None and known.sketch is not None:  # noqa: SIM102
-            # A whole sketch has just shown that the table is as it was.
+            # The tracker has just compared every column, so the earlier copy still holds.
             if known not in self._contents or not known.sketch.whole:
                 self._contents[known] = self._copy(data)
 
@@ -175,7 +175,7 @@ class Keeper:
                 arguments["y"],
                 _EXTRA_ARGUMENTS if extras else "",
             )
-            self._batches[call.id] = Batch(call, fitting, arguments["scorer"], {})
+            self._batches[call.id] = KeptBatch(call, fitting, arguments["scorer"], {})
             self.evaluations.append(self._batches[call.id])
         settings = copy.deepcopy(arguments.get("parameters") or {})
         self._batches[call.id].fits[position] = settings, np.random.get_state()

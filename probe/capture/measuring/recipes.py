@@ -20,12 +20,12 @@ from .tables import (
 
 
 def can_be_refitted(step: Step) -> bool:
-    """What the program itself worked out or put in the table stays as it is in a replay."""
+    """Only an estimator can be fitted again. What the program did by hand stays as it is."""
     is_by_hand = step.role in ("statistic", "choice") or step.is_reused
     return step.learns != "nothing" and not is_by_hand
 
 
-class Part(NamedTuple):
+class MadeColumns(NamedTuple):
     """The columns of a recipe that one step made."""
 
     output: Output
@@ -38,7 +38,7 @@ class Recipe(NamedTuple):
     data: Data
     rows: Array
     content: Any  # Those rows, as the program had them.
-    parts: List[Part]
+    parts: List[MadeColumns]
 
     @property
     def is_one_output(self) -> bool:
@@ -48,7 +48,7 @@ class Recipe(NamedTuple):
         return list(pairs) == list(pairs.values()) and {*map(width_of, widths)} == {len(pairs)}
 
     @property
-    def sampler(self) -> Optional[Part]:
+    def sampler(self) -> Optional[MadeColumns]:
         return next((part for part in self.parts if part.output.method == "fit_resample"), None)
 
     def step_ids(self) -> Set[str]:
@@ -98,7 +98,7 @@ class Recipes:
             if pairs:
                 explained.update(pairs)
                 given = self.of(output.given, self._rows_given(output, positions), place)
-                parts.append(Part(output, positions, pairs, given))
+                parts.append(MadeColumns(output, positions, pairs, given))
             if len(explained) == width_of(content):
                 break
         return Recipe(data, rows, content, parts)
@@ -170,7 +170,7 @@ class Recipes:
             *made[0][2:],
         )
 
-    def _transformed(self, part: Part, given: Sides) -> Sides:
+    def _transformed(self, part: MadeColumns, given: Sides) -> Sides:
         fitting = part.output.fitting
         estimator = new_estimator(fitting)
         if not hasattr(estimator, "transform"):
@@ -191,7 +191,7 @@ class Recipes:
             train = estimator.transform(given.train)
         return given._replace(train=train, test=estimator.transform(given.test))
 
-    def _labels_for(self, part: Part, given: Sides) -> Any:
+    def _labels_for(self, part: MadeColumns, given: Sides) -> Any:
         """A step may have had other labels than the model, such as the target before binning."""
         fitting = part.output.fitting
         if fitting.y is None:

@@ -14,7 +14,7 @@ import numpy as np
 from ..log import Activity, Array, Log, Replay, Step
 from ..scope import Context, Scope, Shared
 from ..scoring import number_in
-from .keeping import Batch, Data, Fitting, Keeper, Scored, Scorer
+from .keeping import Data, Fitting, Keeper, KeptBatch, Scored, Scorer
 from .recipes import Recipes, Sides, can_be_refitted, new_estimator
 from .tables import CannotReplay, RowIds, first_places, take
 
@@ -32,7 +32,7 @@ class Side(NamedTuple):
     y: Any
 
 
-class Fold(NamedTuple):
+class ScoredFold(NamedTuple):
     """One model that was trained and scored."""
 
     candidate: Hashable
@@ -49,13 +49,15 @@ def _first_scorer(scorer: Any) -> Any:
     return next(iter(scorer.values())) if isinstance(scorer, dict) else scorer
 
 
-def _folds_of(evaluation: Any) -> Iterator[Fold]:
+def _folds_of(evaluation: Any) -> Iterator[ScoredFold]:
     model = evaluation.fitting
     if isinstance(evaluation, Scored):
         train = Side(model.data, np.arange(model.data.table.rows), model.y)
         test = Side(evaluation.data, np.arange(evaluation.data.table.rows), evaluation.y)
         score = evaluation.scoring.score or 0.0
-        yield Fold(model.step.model_key, model, {}, None, train, test, evaluation.scorer, score)
+        yield ScoredFold(
+            model.step.model_key, model, {}, None, train, test, evaluation.scorer, score
+        )
         return
     call, scorer = evaluation.call, _first_scorer(evaluation.scorer)
     for position, (settings, random_state) in evaluation.fits.items():
@@ -66,11 +68,13 @@ def _folds_of(evaluation: Any) -> Iterator[Fold]:
                 for rows in (fit.train, fit.test)
             )
             candidate = call.candidate_keys[fit.candidate]
-            yield Fold(candidate, model, settings, random_state, train, test, scorer, fit.score)
+            yield ScoredFold(
+                candidate, model, settings, random_state, train, test, scorer, fit.score
+            )
 
 
 def _activity_of(evaluation: Any) -> Activity:
-    return evaluation.call if isinstance(evaluation, Batch) else evaluation.scoring
+    return evaluation.call if isinstance(evaluation, KeptBatch) else evaluation.scoring
 
 
 def _reported_together(evaluations: List[Any]) -> List[List[Any]]:
@@ -91,7 +95,7 @@ def _reported_together(evaluations: List[Any]) -> List[List[Any]]:
     return list(groups.values())
 
 
-def _score(fold: Fold, sides: Sides) -> float:
+def _score(fold: ScoredFold, sides: Sides) -> float:
     if fold.scorer is None:
         raise CannotReplay("the program changed the predictions before it scored them")
     model = new_estimator(fold.model, fold.random_state)
@@ -148,7 +152,7 @@ class _Replayer:
         self._ids, self._progress = RowIds(), progress
         self._recipes = Recipes(keeper.outputs, self._steps, self._ids)
 
-    def leaking_steps(self, fold: Fold) -> List[Step]:
+    def leaking_steps(self, fold: ScoredFold) -> List[Step]:
         train, test = (self._ids.of(side.data.table)[side.rows] for side in (fold.train, fold.test))
         unseen = test[first_places(test, train) < 0]
         names = dict.fromkeys([*fold.train.data.table.made_by, *fold.test.data.table.made_by])
@@ -163,7 +167,7 @@ class _Replayer:
                 leaking.append(step)
         return leaking
 
-    def _with_leak(self, fold: Fold, needed: Set[str]) -> None:
+    def _with_leak(self, fold: ScoredFold, needed: Set[str]) -> None:
         train, test = (self._recipes.of(side.data, side.rows) for side in (fold.train, fold.test))
         if needed - train.step_ids() - test.step_ids():
             raise CannotReplay("the program changed the step's output before the model got it")
@@ -172,7 +176,7 @@ class _Replayer:
         if not abs(score - fold.reported) <= _TOLERANCE * max(1, abs(fold.reported)):
             raise CannotReplay(_NOT_REPEATED)
 
-    def scores(self, folds: List[Fold], location: Optional[str]) -> Tuple[float, float]:
+    def scores(self, folds: List[ScoredFold], location: Optional[str]) -> Tuple[float, float]:
         winner, reported = _best([(fold.candidate, fold.reported) for fold in folds])
         checked = [fold for fold in folds if fold.candidate == winner]
         self._progress.start(location, len(checked) + len(folds))
