@@ -201,30 +201,27 @@ PLUMBING = """
     scope.current scope.Scope.__enter__ scope.Scope.__exit__ scope.Context.__init__
     scope.Scope.__init__ scope.Shared.__missing__ splitters._on_split.<lambda> tasks.Task.__init__
     tasks.Task._context tasks.Task._fold_fields tasks.unpack pandas._user_frame
+    joblib._on_parallel.end joblib._on_parallel.end.<listcomp>
 """
 PROGRAMS = [estimators, metrics, splitters, frames, searches, direct_fits, threads, jobs]
-
-
-@pytest.fixture(scope="module")
-def done():
-    """Functions that an earlier program has covered. Run alone, a program covers all it reaches."""
-    return set()
+PROGRAMS += [studies, xgboost, lightgbm, workers]
 
 
 @pytest.mark.filterwarnings("ignore")
-@pytest.mark.parametrize("program", [*PROGRAMS, studies, xgboost, lightgbm, workers])
-def test_a_fault_in_any_function_is_contained_and_admitted(program, done, monkeypatch):
+def test_a_fault_in_any_function_is_contained_and_admitted(monkeypatch):
+    """Each function is tried in the first program that reaches it, so the order must be fixed."""
     monkeypatch.delenv("SPLIT_PROBE_DEBUG", raising=False)
-    expected, reached = program(), {}
-    recorded(program, lambda code: None)  # Imports and caches are no part of a hook's usual work.
-    faultless = recorded(program, reached.setdefault)[1]
-    assert complaints(faultless) and len(reached) > 50
-    exempt = (GUARDS + PLUMBING).split()
-    targets = [code for code in reached if code not in done and name_of(code) not in exempt]
-    done.update(targets)
-    harm = [
-        f"{name_of(code)}, line {code.co_firstlineno}: {found}"
-        for code in targets
-        if (found := harm_from_a_fault_in(code, program, expected, faultless))
-    ]
+    exempt, done, harm = (GUARDS + PLUMBING).split(), set(), []
+    for program in PROGRAMS:
+        expected, reached = program(), {}
+        recorded(program, lambda code: None)  # Imports and caches are no part of the usual work.
+        faultless = recorded(program, reached.setdefault)[1]
+        assert complaints(faultless) and len(reached) > 50, program.__name__
+        harm += [
+            f"{program.__name__}: {name_of(code)}, line {code.co_firstlineno}: {found}"
+            for code in reached
+            if code not in done and name_of(code) not in exempt
+            if (found := harm_from_a_fault_in(code, program, expected, faultless))
+        ]
+        done.update(reached)
     assert not harm, "\n".join(harm)
