@@ -83,3 +83,22 @@ def test_other_models_on_data_that_cannot_be_traced_may_be_rivals(alphas, is_dou
         for alpha, (data, target) in zip(alphas, tables, strict=True):
             cross_val_score(Ridge(alpha), data, target, cv=3)
     assert any("are rivals" in line for line in recording.unchecked) == is_doubted
+
+
+@pytest.mark.parametrize(("fold_by_fold", "verdict"), [(True, "identical"), (False, "different")])
+def test_fewer_folds_are_an_early_stop_only_where_the_program_could_stop(fold_by_fold, verdict):
+    with probe.record() as recording:
+        for alpha, folds in ((1, FOLDS), (2, FOLDS[:2])):
+            for some in [[fold] for fold in folds] if fold_by_fold else [folds]:
+                cross_val_score(Ridge(alpha), X, y, cv=some)
+    (run,) = recording.runs
+    assert (run.verdict, run.judgement.stopped_early) == (verdict, int(fold_by_fold))
+
+
+@pytest.mark.parametrize(("sizes", "verdict"), [((20, 20), "unknown"), ((20, 25), "different")])
+def test_lost_rows_leave_no_doubt_about_a_fold_of_another_size(sizes, verdict):
+    with probe.record() as recording:
+        for alpha, data, size in zip((1, 2), (X, np.cos(9 * X)), sizes, strict=True):
+            folds = [FOLDS[0], (np.arange(60 - size), np.arange(60 - size, 60))]
+            cross_val_score(Ridge(alpha), data, y, cv=folds)
+    assert [run.verdict for run in recording.runs] == [verdict]

@@ -111,11 +111,13 @@ def tuned_without_a_metric(run: Run, scene: Scene) -> Finding | None:
         return None
     fit, index = run.fits[-1], scene.index
     winner, test = fit.attempt.model, fit.evaluation.test
+    loops = scene.predicting_loops.get((winner.model_kind, test.size), {})
     earlier = [
         step
-        for step in scene.steps.values()
-        if step.model_kind == winner.model_kind and step.started < winner.started
-        if step.predicted and step.predicted.rows == test.size and step.place != winner.place
+        for place, steps in loops.items()
+        if place != winner.place and len(steps) >= _FEWEST_TRIED_BY_LINE
+        for step in steps
+        if step.predicted and step.started < winner.started
         if index.key_of_set(Part(step.predicted)) == index.key_of_set(test)
     ]
     for loop in grouped(earlier, lambda step: step.place):

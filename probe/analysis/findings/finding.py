@@ -28,6 +28,15 @@ class Scene:
             found[scoring.fitted].append(scoring)
         return dict(found)
 
+    @cached_property
+    def predicting_loops(self) -> dict[tuple[str, int], dict[str, list[Step]]]:
+        """The models that predicted, by their kind and the number of rows, then by their place."""
+        found: dict[tuple[str, int], dict[str, list[Step]]] = defaultdict(lambda: defaultdict(list))
+        for step in self.steps.values():
+            if step.predicted:
+                found[step.model_kind, step.predicted.rows][step.place].append(step)
+        return dict(found)
+
 
 @dataclass(frozen=True)
 class Measured:
