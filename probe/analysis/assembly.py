@@ -148,7 +148,7 @@ class _Assembler:
             self._add_candidate(
                 run, number, _in_fold_order(candidate, run, counting, ranks), counting, turn
             )
-            run.candidates += candidate[0].path_length
+        run.candidates = contest.count_candidates()
         run.fits.sort(key=lambda fit: (fit.candidate, fit.round, fit.fold))
         run.expected_fits += sum(call.expected or len(call.fits) for call in seen)
         problems = [contest.problem, recorded_problem(owner)]

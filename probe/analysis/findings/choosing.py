@@ -102,6 +102,14 @@ def _is_one_test(run: Run) -> bool:
     return is_by_hand and len(run.distinct_fits) == 1
 
 
+def _chosen_in_a_loop(fit: Fit, line: str | None, message: str, fix_code: str) -> Finding:
+    """The warning for the loop at `line`, which made its choice on the test rows of `fit`."""
+    code, rows = FindingCode.CHOSEN_ON_TEST_ROWS, fit.split.test
+    return Finding(
+        code, Level.WARNING, message, _TUNE_BY_FOLDS, fit.run, None, rows, fix_code, line
+    )
+
+
 def tuned_without_a_metric(run: Run, scene: Scene) -> Finding | None:
     """A loop may score its variants with NumPy alone, which cannot be observed.
 
@@ -129,11 +137,7 @@ def tuned_without_a_metric(run: Run, scene: Scene) -> Finding | None:
                 f"{counted(test.size, 'test row')} that one of them is scored on"
                 f"{at(fit.attempt.activity)}, so that score is too good"
             )
-            rows, code, line = fit.split.test, fixes.TUNE_BY_FOLDS, loop[0].location
-            kind = FindingCode.CHOSEN_ON_TEST_ROWS
-            return Finding(
-                kind, Level.WARNING, message, _TUNE_BY_FOLDS, run, None, rows, code, line
-            )
+            return _chosen_in_a_loop(fit, loop[0].location, message, fixes.TUNE_BY_FOLDS)
     return None
 
 
@@ -159,11 +163,7 @@ def threshold_tuned_on_holdout(run: Run, scene: Scene) -> Finding | None:
                 f"{counted(test.size, 'test row')}{at(loop[0])} and no other rows afterwards, so "
                 "the best score is too good"
             )
-            rows, code, line = fit.split.test, fixes.TUNE_THRESHOLD, loop[0].location
-            kind = FindingCode.CHOSEN_ON_TEST_ROWS
-            return Finding(
-                kind, Level.WARNING, message, _TUNE_BY_FOLDS, run, None, rows, code, line
-            )
+            return _chosen_in_a_loop(fit, loop[0].location, message, fixes.TUNE_THRESHOLD)
     return None
 
 
